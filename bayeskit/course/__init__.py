@@ -1,0 +1,1 @@
+"""Exercise checking, the learner's folder and the command line."""

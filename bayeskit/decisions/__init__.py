@@ -1,0 +1,1 @@
+"""From posteriors to choices: A/B tests, decisions and prices."""

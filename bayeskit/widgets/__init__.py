@@ -1,0 +1,5 @@
+"""Figures that answer to sliders. Called with no arguments, each shows its own chapter's case."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
