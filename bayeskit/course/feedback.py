@@ -1,0 +1,117 @@
+"""What a learner calls: `check`, `hint`, `solution` and `exercises`."""
+
+import html
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import pandas as pd
+
+from bayeskit.course.exercises import Exercise, catalogue
+from bayeskit.course.keys import Blank, WrongForm, filled
+from bayeskit.course.saved import VERDICT
+from bayeskit.text import as_html, suggestion
+
+type Status = Literal["correct", "incorrect", "not attempted"]
+
+_COLOURS = {"Correct": "#009E73", "Not yet": "#D55E00", "Not attempted": "#999999"}
+_hints_given: Counter[str] = Counter()
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    """A message to the learner. A notebook shows it as soon as it is made, wherever in a cell that is."""
+
+    heading: str
+    message: str
+    code: str = ""
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [f"{self.heading}. {self.message}", self.code]))
+
+    def _bundle(self) -> dict[str, Any]:
+        colour = _COLOURS.get(self.heading, "#0072B2")
+        prose = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(self.message, quote=False))
+        code = f'<pre style="margin:0.6em 0 0">{html.escape(self.code)}</pre>' if self.code else ""
+        # A translucent tint under the page's own text colour reads in light and dark themes.
+        style = f"border-left:4px solid {colour};background:{colour}22;padding:0.5em 0.9em;max-width:52em"
+        card = f'<div style="{style}"><b>{self.heading}.</b> {prose}{code}</div>'
+        return {"text/plain": repr(self), "text/html": as_html(card)}
+
+    def _shown(self) -> Self:
+        ipython = sys.modules.get("IPython")
+        if ipython and ipython.get_ipython():
+            ipython.display.display(self._bundle(), raw=True)
+        return self
+
+    def _ipython_display_(self) -> None:
+        """Already shown when it was made."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Verdict(Note):
+    exercise: str
+    status: Status
+
+    def _bundle(self) -> dict[str, Any]:
+        return super()._bundle() | {VERDICT: {"exercise": self.exercise, "status": self.status}}
+
+
+def check(id: str, answer: Any = ...) -> Verdict:
+    """Mark an answer. Its `status` is "correct", "incorrect" or "not attempted"; it never raises.
+
+    >>> check("first-grid", ...).status
+    'not attempted'
+    """
+    status, message = _judge(id, answer)
+    heading = {"correct": "Correct", "incorrect": "Not yet", "not attempted": "Not attempted"}[status]
+    return Verdict(heading, message, exercise=id if isinstance(id, str) else "", status=status)._shown()
+
+
+def hint(id: str) -> Note:
+    """The next hint for an exercise. After the last one, they start again."""
+    hints = _find(id).hints
+    place = _hints_given[id] % len(hints)
+    _hints_given[id] += 1
+    more = "Ask again for another." if place + 1 < len(hints) else f'`bk.solution("{id}")` shows it all.'
+    return Note(f"Hint {place + 1} of {len(hints)}", f"{hints[place]} {more}")._shown()
+
+
+def solution(id: str) -> Note:
+    """An exercise's worked solution: why it is so, and the code."""
+    exercise = _find(id)
+    return Note("Solution", exercise.explanation, exercise.solution)._shown()
+
+
+def exercises() -> pd.DataFrame:
+    """Every exercise's chapter, title and level, by id."""
+    rows = [(item.id, item.chapter, item.title, item.level) for item in catalogue().values()]
+    return pd.DataFrame(rows, columns=["id", "chapter", "title", "level"]).set_index("id")
+
+
+def _find(id: str) -> Exercise:
+    if not isinstance(id, str):
+        raise WrongForm("Give the exercise's id first, in quotes, as the answer cell does.")
+    if id not in catalogue():
+        raise WrongForm(f"There is no exercise {id!r}; {suggestion(id, catalogue())}")
+    return catalogue()[id]
+
+
+def _judge(id: str, answer: Any) -> tuple[Status, str]:
+    try:
+        exercise = _find(id)
+        filled(answer)  # before the key is made, so that a blank workbook runs at full speed
+        fault = exercise.key.fault(answer)
+    except Blank:
+        return "not attempted", f'Replace `...` with your answer and run the cell again, or ask `bk.hint("{id}")`.'
+    except WrongForm as problem:
+        return "incorrect", str(problem)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # the answer is the learner's code, and may even call exit()
+        return "incorrect", f"Reading your answer raised {type(error).__name__}. Is it what the exercise asks for?"
+    if fault is None:
+        return "correct", exercise.explanation
+    return "incorrect", f'{fault} For a nudge, ask `bk.hint("{id}")`.'

@@ -1,0 +1,17 @@
+from .beliefs import band as band
+from .beliefs import curve as curve
+from .beliefs import forest as forest
+from .beliefs import posterior as posterior
+from .graph import plate as plate
+from .labels import label as label
+from .labels import mark as mark
+from .labels import ticks as ticks
+from .theme import DATA as DATA
+from .theme import GROUPS as GROUPS
+from .theme import LIKELIHOOD as LIKELIHOOD
+from .theme import MISTAKE as MISTAKE
+from .theme import POSTERIOR as POSTERIOR
+from .theme import PREDICTION as PREDICTION
+from .theme import PRIOR as PRIOR
+from .theme import REFERENCE as REFERENCE
+from .theme import use_theme as use_theme

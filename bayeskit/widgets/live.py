@@ -1,0 +1,133 @@
+"""The one mechanism behind every widget: a lasting figure in which only the moving parts are redrawn.
+
+Making a matplotlib figure takes over 100 ms, mostly for its text. Here the axes are drawn once and
+kept as pixels. Each slider move pastes them back, draws the few moving artists on top, and sends the
+picture to an image that never leaves the page, so nothing flickers.
+"""
+
+import base64
+import html
+import io
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import ipywidgets
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw, ImageFont
+
+from bayeskit.plots.theme import THEME
+from bayeskit.text import as_html
+
+themed = mpl.rc_context(THEME)  # decorates each widget, so that it needs no call to use_theme()
+
+
+def new_figure(rows: int = 1, columns: int = 1, height: float = 3.2, **layout: Any) -> tuple[Figure, Any]:
+    """Like `plt.subplots`, but pyplot does not know of the figure and so never shows it a second time."""
+    figure = Figure(figsize=(THEME["figure.figsize"][0], height))
+    return figure, figure.subplots(rows, columns, **layout)
+
+
+def slider(label: str, value: float, low: float, high: float, step: float = 1, shown: str = "") -> Any:
+    """A slider, of whole numbers if `value` and `step` are. `shown` formats the value, as in ".0%"."""
+    whole = isinstance(value, int) and isinstance(step, int)
+    kind = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
+    readout = shown or (",d" if whole else ".2f")
+    return kind(value, min=low, max=high, step=step, readout_format=readout, **_labelled(label))
+
+
+def stops(label: str, value: Any, options: Sequence[Any] | Mapping[str, Any]) -> Any:
+    """A slider that moves through chosen values, such as 1, 10 and 100."""
+    return ipywidgets.SelectionSlider(value=value, options=options, **_labelled(label))
+
+
+def menu(label: str, value: Any, options: Sequence[Any] | Mapping[str, Any]) -> Any:
+    return ipywidgets.Dropdown(value=value, options=options, **_labelled(label))
+
+
+def checkbox(label: str, value: bool) -> Any:
+    return ipywidgets.Checkbox(value=value, **_labelled(label))
+
+
+def _labelled(label: str) -> dict[str, Any]:
+    return {"description": label, "style": {"description_width": "150px"}, "layout": {"width": "372px"}}
+
+
+class LiveFigure(ipywidgets.VBox):
+    """Controls, a picture and a caption, kept in step.
+
+    `update` takes each control's value by name, changes the `moving` artists, and returns the
+    caption as plain text. It may also change an axis's limits, labels or title, at the cost of a
+    full redraw: fine for a menu, but axes should hold still under a slider.
+    """
+
+    def __init__(
+        self, figure: Figure, update: Callable[..., str], moving: Sequence[Artist], controls: Mapping[str, Any]
+    ) -> None:
+        self.figure, self.controls, self.caption = figure, dict(controls), ""
+        self._update, self._moving = update, sorted(moving, key=lambda artist: artist.get_zorder())
+        self._canvas = FigureCanvasAgg(figure)
+        self._backdrop: Any = None
+        self._backdrop_of: object = None
+        for artist in moving:
+            artist.set_animated(True)
+        width, height = self._canvas.get_width_height()
+        size = {"width": f"{width}px", "max_width": "100%"}
+        self.picture = ipywidgets.Image(format="png", width=width, height=height, layout={**size, "height": "auto"})
+        self._readout = ipywidgets.HTML(layout={**size, "min_height": "3.2em"})
+        panel = ipywidgets.Box(list(controls.values()), layout={**size, "flex_flow": "row wrap"})
+        super().__init__([panel, self.picture, self._readout])
+        self.refresh()
+        for control in controls.values():
+            control.observe(self.refresh, "value")
+
+    def refresh(self, _change: object = None) -> None:
+        self.caption = self._update(**{name: control.value for name, control in self.controls.items()})
+        self._restore_backdrop()
+        for artist in self._moving:
+            self.figure.draw_artist(artist)
+        self.picture.value = _png(self._pixels())
+        self._readout.value = as_html(f'<p style="line-height:1.5;margin:0">{html.escape(self.caption)}</p>')
+
+    def _restore_backdrop(self) -> None:
+        state = [
+            (ax.get_xlim(), ax.get_ylim(), ax.get_title("left"), ax.get_xlabel(), ax.get_ylabel())
+            for ax in self.figure.axes
+        ]
+        if state == self._backdrop_of:
+            self._canvas.restore_region(self._backdrop)
+            return
+        with mpl.rc_context(THEME):
+            self._canvas.draw()  # leaves out the moving artists
+        self._backdrop, self._backdrop_of = self._canvas.copy_from_bbox(self.figure.bbox), state
+
+    def _pixels(self) -> Image.Image:
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+
+    def _snapshot(self) -> bytes:
+        """The picture above its caption, for readers of a saved notebook who have no kernel."""
+        pixels, lines = self._pixels(), textwrap.wrap(self.caption, 100)
+        page = Image.new("RGB", (pixels.width, pixels.height + 19 * len(lines) + 12), "white")
+        page.paste(pixels)
+        font = ImageFont.truetype(font_manager.findfont(THEME["font.family"]), 13)
+        for row, line in enumerate(lines):
+            ImageDraw.Draw(page).text((12, pixels.height + 4 + 19 * row), line, fill="#222222", font=font)
+        return _png(page, compress_level=6)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return {
+            **super()._repr_mimebundle_(**options),
+            "image/png": base64.b64encode(self._snapshot()).decode(),
+            "text/plain": "An interactive figure. Run this cell to use its controls.",
+        }
+
+
+def _png(pixels: Image.Image, compress_level: int = 1) -> bytes:
+    file = io.BytesIO()
+    pixels.save(file, "png", compress_level=compress_level)
+    return file.getvalue()
