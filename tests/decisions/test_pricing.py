@@ -1,0 +1,168 @@
+"""`optimize_price` against closed forms, and on input that has no answer."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+
+import bayeskit as bk
+from bayeskit.decisions import pricing
+
+LOG_LOG = "np.log(volume) ~ np.log(price)"
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def market(elasticity=-2.0, noise=0.05, rows=2000, seed=0):
+    rng = np.random.default_rng(seed)
+    price = rng.uniform(1, 3, rows)
+    volume = 1000 * price**elasticity * rng.lognormal(0, noise, rows)
+    return pd.DataFrame({"price": price, "volume": volume, "month": np.arange(rows) % 12 + 1})
+
+
+def straight(intercept, slope):
+    weeks = market()
+    return weeks.assign(volume=intercept + slope * weeks.price + np.random.default_rng(1).normal(0, 1, len(weeks)))
+
+
+def fitted(formula=LOG_LOG, data=None, priors=None):
+    return bk.Regression(formula, market() if data is None else data, priors).fit(1000, seed=0)
+
+
+@given(elasticity=st.floats(-4, -1.5), peak=st.floats(1.2, 2.7), unit=st.sampled_from([0.01, 1, 5000]))
+def test_constant_elasticity_gives_the_markup_rule_in_any_currency(elasticity, peak, unit):
+    weeks = market(elasticity, noise=0.005, rows=300).assign(price=lambda table: table.price * unit)
+    best = bk.optimize_price(fitted(data=weeks), unit_cost=unit * peak * (1 + elasticity) / elasticity)
+    assert best.price == approx(peak * unit, rel=0.01)
+    assert not best.at_edge
+
+
+@pytest.mark.parametrize("cost", [0, 1, 1.5])
+def test_straight_demand_peaks_halfway_between_cost_and_choke_price(cost):
+    best = bk.optimize_price(fitted("volume ~ price", straight(400, -100)), unit_cost=cost)
+    assert best.price == approx((cost + 4) / 2, abs=0.005)
+    assert best.profit == approx(25 * (4 - cost) ** 2, rel=0.002)
+    half_width = 0.1 * (4 - cost) / 2  # a parabola loses 1% a tenth of the way to its roots
+    assert best.near_best(0.01) == approx((best.price - half_width, best.price + half_width), abs=0.01)
+
+
+def test_profit_uses_the_mean_of_a_log_normal_and_not_its_median():
+    best = bk.optimize_price(fitted(data=market(noise=1, rows=20_000)), unit_cost=1)
+    assert best.profit == approx(250 * np.exp(0.5), rel=0.03)
+
+
+def test_each_draw_has_its_own_best_price():
+    fit = fitted(data=market(noise=0.3, rows=100))
+    elasticity, best = fit.draws["np.log(price)"], bk.optimize_price(fit, unit_cost=1.3)
+    markup = (1.3 * elasticity / (1 + elasticity)).to_numpy()
+    assert best.price_draws == approx(np.minimum(markup, best.prices[-1]), rel=0.002)
+    assert best.prob_at_edge == approx(np.mean(markup > best.prices[-1]), abs=0.01)
+    assert best.curve.profit.idxmax() == best.price
+    assert best.curve.eval("low < profit < high").all()
+
+
+@pytest.mark.parametrize(("elasticity", "cost", "end"), [(-0.8, 0.5, "highest"), (-3, 0.2, "lowest")])
+def test_a_peak_beyond_the_data_is_called_that(elasticity, cost, end):
+    weeks = market(elasticity)
+    best = bk.optimize_price(fitted(data=weeks), unit_cost=cost)
+    assert best.at_edge and best.price == (weeks.price.max() if end == "highest" else weeks.price.min())
+    assert end in repr(best) and "Do not read this as the best price" in str(best.report())
+
+
+def test_at_selects_the_demand_curve():
+    shops = pd.concat([market(-2).assign(shop="a"), market(-3, seed=1).assign(shop="b")])
+    fit = fitted("np.log(volume) ~ np.log(price) * C(shop)", shops)
+    prices = [bk.optimize_price(fit, unit_cost=1, at={"shop": shop}).price for shop in "ab"]
+    assert prices == approx([2, 1.5], abs=0.02)
+
+
+def test_negative_volume_is_no_sales_and_never_a_profit():
+    rising = bk.optimize_price(fitted("volume ~ price", straight(-290, 100)), unit_cost=2.8)
+    assert rising.price == approx(3, abs=0.01)  # not 1, where margin and volume are both negative
+    assert "negative volume" in str(rising.report()) and "rising with price" in str(rising.report())
+    with pytest.raises(ValueError, match="negative volume at every"):
+        bk.optimize_price(fitted("volume ~ price", straight(200, -100)), unit_cost=2.5)
+
+
+@pytest.mark.parametrize("formula", ["np.log(`{v}`) ~ np.log(`{p}`) + `{s}`", "`{v}` ~ `{p}` + C(`{s}`)"])
+def test_awkward_names_work_and_stay_text(formula):
+    names = {"p": "Prix <b>$5-$10", "v": "unités vendues", "s": "le magasin"}
+    weeks = market().rename(columns={"price": names["p"], "volume": names["v"]})
+    weeks[names["s"]] = np.where(weeks.month > 6, "<i>$a$", "b")
+    fit = fitted(formula.format(**names), weeks)
+    report = bk.optimize_price(fit, price=names["p"], unit_cost=1, at={names["s"]: "<i>$a$"}).report()
+    assert all(name in str(report) for name in names.values())
+    assert "<b>" not in report.to_html() and "<i>" not in report.to_html()
+
+
+def test_report_gives_estimate_interval_prior_and_caveat():
+    best = bk.optimize_price(fitted(priors={"np.log(price)": stats.norm(-1.5, 1)}), unit_cost=1)
+    text, (low, high) = str(best.report()), bk.hdi(best.price_draws)
+    for part in (f"{best.price:.2f}", f"{low:.2f} to {high:.2f}", "Normal(-1.5, 1)", "Main caveat"):
+        assert part in text
+    assert "Neighbouring" not in text
+
+
+def test_report_warns_of_extrapolation_and_of_runs():
+    weeks = market().assign(dear=lambda table: table.price > 2.5)
+    weeks["volume"] *= np.exp(0.2 * np.sin(weeks.index / 20))
+    fit = fitted(f"{LOG_LOG} + dear + month", weeks)
+    text = str(bk.optimize_price(fit, unit_cost=1, at={"dear": True, "month": 13}).report())
+    for part in ("prices ran only from 2.50", "13 for month lies outside the data (1 to 12)", "Neighbouring"):
+        assert part in text
+
+
+def test_the_result_cannot_be_changed():
+    best = bk.optimize_price(fitted(), unit_cost=1)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        best.unit_cost = 2
+    with pytest.raises(ValueError, match="read-only"):
+        best.profit_draws[0] = 0
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "cause"),
+    [
+        ("np.sqrt(volume) ~ price", {}, "response is 'np.sqrt"),
+        ("np.log10(volume) ~ price", {}, "response is"),
+        ("np.log(volume + 1) ~ price", {}, "response is"),
+        ("I(volume / 1000) ~ price", {}, "response is"),
+        ("price ~ volume", {}, "not among the model's predictors"),
+        ("volume ~ 1", {}, "add it right of the ~"),
+        (LOG_LOG, {"price": "Prise"}, "did you mean 'price'"),
+        ("volume ~ C(month)", {"price": "month"}, "as categories"),
+        (LOG_LOG, {"unit_cost": 60}, "above every observed price"),
+        (LOG_LOG, {"unit_cost": -1}, "0 or more"),
+        (LOG_LOG, {"unit_cost": np.nan}, "finite number"),
+        (LOG_LOG, {"unit_cost": "0.6"}, "finite number"),
+        (LOG_LOG, {"at": {"month": 6}}, "leave `at` out"),
+        (LOG_LOG, {"at": {"price": 2}}, "what the search varies"),
+        (f"{LOG_LOG} + C(month)", {}, "also depends on 'month'"),
+        (f"{LOG_LOG} + C(month)", {"at": {"mnth": 6}}, "did you mean 'month'"),
+        (f"{LOG_LOG} + C(month)", {"at": {"month": 13}}, "has not seen 13"),
+        (f"{LOG_LOG} + C(month)", {"at": {"month": [6, 7]}}, "one value"),
+        (f"{LOG_LOG} + month", {"at": {"month": None}}, "one value"),
+        (f"{LOG_LOG} + month", {"at": {"month": "June"}}, "should hold numbers"),
+        (f"{LOG_LOG} + month", {"at": {"month": 1e7}}, "few extreme draws"),
+    ],
+)
+def test_errors_name_the_cause(formula, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        bk.optimize_price(fitted(formula), **{"unit_cost": 1} | options)
+
+
+def test_data_that_cannot_price_are_refused(monkeypatch):
+    fixed = fitted("volume ~ price", market().assign(price=2.0), {"price": stats.norm(-10, 1)})
+    with pytest.raises(ValueError, match="in every row"):
+        bk.optimize_price(fixed, unit_cost=1)
+    with pytest.raises(ValueError, match="cannot be negative"):
+        bk.optimize_price(fitted("volume ~ price", market().eval("price = price - 2")), unit_cost=0.1)
+    with pytest.raises(TypeError, match=r"\.fit\(\)"):
+        bk.optimize_price(fitted().model, unit_cost=1)
+    monkeypatch.setattr(pricing, "MAX_DRAWS", 999)
+    with pytest.raises(ValueError, match="past the limit"):
+        bk.optimize_price(fitted(), unit_cost=1)
