@@ -1,0 +1,42 @@
+import runpy
+
+import pandas as pd
+import pytest
+
+import bayeskit as bk
+from bayeskit.shipped import DATA
+from bayeskit.tables import columns
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("*.csv")))
+def test_each_dataset_is_complete_and_credited(name):
+    assert bk.load(name).notna().all(axis=None)
+    assert f"`{name}`" in (DATA / "README.md").read_text(encoding="utf-8")
+
+
+def test_published_counts():
+    assert [len(bk.load(name)) for name in ("avocados", "bikes", "spam", "ozone")] == [18_249, 731, 6_046, 5_114]
+    assert list(bk.load("spam").query("`!!!` == 1").spam.agg(["sum", "size"])) == [324, 370]
+    assert list(bk.load("streptomycin").groupby("arm").improved.sum()) == [17, 38]
+    assert list(bk.load("indomethacin").groupby("arm").pancreatitis.sum()) == [27, 52]
+
+
+def test_the_simulated_files_are_what_their_seeds_give():
+    for simulate in runpy.run_path(str(DATA / "simulated.py"))["SIMULATED"]:
+        shipped = (DATA / f"{simulate.__name__}.csv").read_text().splitlines()
+        assert simulate().to_csv(index=False).splitlines() == shipped
+
+
+def test_a_misspelt_dataset_gets_a_suggestion():
+    with pytest.raises(ValueError, match="did you mean 'avocados'"):
+        bk.load("avocado")
+
+
+@pytest.mark.parametrize("values", [[1, 0], [1.0, 0.0], [True, False], ["Yes", " no"], ["TRUE", "false"]])
+def test_yes_and_no_in_their_usual_spellings(values):
+    assert list(columns.yes_no(pd.DataFrame({"bought": values}), "bought")) == [True, False]
+
+
+def test_anything_else_is_not_taken_for_yes():
+    with pytest.raises(ValueError, match="has 2"):
+        columns.yes_no(pd.DataFrame({"bought": [0, 1, 2]}), "bought")
