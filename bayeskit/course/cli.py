@@ -1,0 +1,118 @@
+"""The `bayeskit` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bayeskit.course import editions, folder
+
+WORKBOOK = Path("workbook")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        return arguments.run(arguments)
+    except OSError as error:
+        _say(f"bayeskit: {error.filename}: {error.strerror}" if error.filename else f"bayeskit: {error}", error=True)
+    except ValueError as error:
+        _say(f"bayeskit: {error}", error=True)
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("bayeskit", description="A workbook for Bayesian data analysis.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    lab = commands.add_parser("lab", help="copy the chapters, then open the first in JupyterLab")
+    lab.add_argument("folder", nargs="?", type=Path, default=WORKBOOK, metavar="DIR", help="default: workbook")
+    lab.add_argument("--port", type=int, help="default: 8888, or the next free one")
+    lab.add_argument("--no-browser", action="store_true", help="print the address and open nothing")
+    lab.set_defaults(run=_lab)
+
+    init = commands.add_parser("init", help="copy the chapters that a folder lacks, overwriting nothing")
+    init.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: workbook, or solutions")
+    init.add_argument("--solutions", action="store_true", help="write the edition with every exercise solved")
+    init.add_argument("--fresh", metavar="CHAPTER", help="put a new copy of one chapter, such as 04, beside yours")
+    init.set_defaults(run=_init)
+
+    progress = commands.add_parser("progress", help="show what is solved, from the saved notebooks")
+    progress.add_argument("folders", nargs="*", type=Path, metavar="DIR", help="one for each learner")
+    progress.add_argument("--csv", type=Path, metavar="FILE", help="also write a new CSV of learner by exercise")
+    progress.set_defaults(run=_progress)
+    return parser
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    edition, default = (editions.solved, Path("solutions")) if arguments.solutions else (editions.blank, WORKBOOK)
+    target = arguments.folder or default
+    if arguments.fresh is None:
+        _fill(target, edition)
+    else:
+        _say(f"Wrote {folder.add_fresh_copy(target, arguments.fresh, edition)}.")
+    return 0
+
+
+def _fill(target: Path, edition: folder.Edition) -> None:
+    copied, differences = folder.fill(target, edition)
+    _say(f"Copied {len(copied)} of {len(folder.chapters())} chapters to {target}." if copied else "Nothing to copy.")
+    if differences:
+        _say("These differ from the installed edition, and are left as they are:")
+        for name, difference in differences.items():
+            _say(f"  {name} {difference}")
+        _say(f"To put a new copy beside one, run bayeskit init on this folder with --fresh {min(differences)[:2]}.")
+
+
+def _lab(arguments: argparse.Namespace) -> int:
+    from jupyterlab.labapp import LabApp
+
+    _fill(arguments.folder, editions.blank)
+    root = arguments.folder.resolve()
+    LabApp.launch_instance(
+        argv=[
+            str(root / folder.chapters()[0].name),
+            f"--ServerApp.root_dir={root}",
+            "--ServerApp.ip=127.0.0.1",
+            "--ServerApp.allow_root=True",  # containers often have no other user; the token still guards it
+            "--ContentsManager.pre_save_hook=bayeskit.course.saved.pre_save_hook",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",  # the default one goes to the network
+            *([f"--ServerApp.port={arguments.port}"] if arguments.port is not None else []),
+            *(["--no-browser"] if arguments.no_browser else []),
+        ]
+    )
+    return 0
+
+
+def _progress(arguments: argparse.Namespace) -> int:
+    import pandas as pd
+
+    from bayeskit.course import records
+
+    folders = arguments.folders or [WORKBOOK if WORKBOOK.is_dir() else Path()]
+    learners = {name: records.read_record(path) for name, path in records.learner_names(folders).items()}
+    tables = {_printable(name): record.by_chapter() for name, record in learners.items()}
+    if len(tables) == 1:
+        (table,) = tables.values()
+        table.loc["all"] = table.sum()
+    else:
+        table = pd.DataFrame({name: table.solved for name, table in tables.items()}).T
+        table = table.rename(columns=lambda chapter: chapter[:2]).assign(all=table.sum(axis=1))
+    print(table.rename_axis(None).to_string())
+    problems = [problem for record in learners.values() for problem in record.problems]
+    for problem in problems:
+        _say(problem, error=True)
+    if arguments.csv:
+        records.write_csv(arguments.csv, learners)
+        _say(f"Wrote {arguments.csv}.")
+    return 1 if problems else 0
+
+
+def _say(line: str, error: bool = False) -> None:
+    print(_printable(line), file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def _printable(text: str) -> str:
+    """File names come from learners, and a terminal would obey the control characters in one."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

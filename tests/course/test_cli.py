@@ -1,0 +1,148 @@
+"""The command line, on folders as learners and instructors leave them."""
+
+import csv
+import json
+import os
+
+import nbformat
+import pytest
+
+import bayeskit as bk
+from bayeskit.course import folder
+from bayeskit.course.cli import main
+from bayeskit.course.saved import VERDICT
+
+GRID = "02_grid_approximation.ipynb"
+
+
+def snapshot(path):
+    return {file.name: file.read_bytes() for file in path.iterdir()}
+
+
+def save_verdicts(path, **statuses):
+    outputs = [
+        nbformat.v4.new_output("display_data", {VERDICT: {"exercise": id.replace("_", "-"), "status": status}})
+        for id, status in statuses.items()
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cell = nbformat.v4.new_code_cell(f"open({str(path.parent / 'ran')!r}, 'w')", outputs=outputs)
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
+
+
+@pytest.fixture
+def workbook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["init"]) == 0
+    return tmp_path / "workbook"
+
+
+def test_init_copies_every_chapter_without_its_outputs(workbook):
+    assert sorted(snapshot(workbook)) == [chapter.name for chapter in folder.chapters()]
+    notebook = nbformat.read(workbook / GRID, as_version=4)
+    nbformat.validate(notebook)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+
+
+def test_init_again_restores_what_is_missing_and_says_what_differs(workbook, capsys):
+    start = workbook / "00_start_here.ipynb"
+    start.write_text(start.read_text().replace("share = ...", "share = 0.25"))
+    older = json.loads((workbook / GRID).read_text())
+    older["cells"].pop()
+    older["metadata"]["bayeskit"]["edition"] = "older"
+    (workbook / GRID).write_text(json.dumps(older))
+    (workbook / "01_probability.ipynb").write_text('{"cells": [')
+    before = snapshot(workbook)
+    (workbook / "04_ab_testing.ipynb").unlink()
+    capsys.readouterr()
+    assert main(["init"]) == 0
+    assert snapshot(workbook) == before
+    said = capsys.readouterr().out
+    assert "Copied 1 of" in said and "03_" not in said
+    assert "00_start_here.ipynb has your own changes" in said
+    assert "01_probability.ipynb is damaged" in said
+    assert f"{GRID} was copied from another edition" in said
+
+
+def test_a_fresh_copy_goes_beside_the_learners_and_beside_earlier_copies(workbook, capsys):
+    original = (workbook / GRID).read_bytes()
+    (workbook / GRID).write_text("mine")
+    assert main(["init", "--fresh", "2"]) == main(["init", "--fresh", "02"]) == 0
+    assert (workbook / GRID).read_text() == "mine"
+    assert [path.read_bytes() for path in workbook.glob("02*_fresh_*")] == [original] * 2
+    assert main(["init", "--fresh", "99"]) == 1
+    assert "no chapter '99'" in capsys.readouterr().err
+
+
+def test_an_interrupted_copy_leaves_nothing_half_written(tmp_path, monkeypatch):
+    def interrupt(descriptor):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        main(["init", str(tmp_path)])
+    assert snapshot(tmp_path) == {}
+
+
+def test_init_works_on_a_drive_with_no_hard_links(tmp_path, monkeypatch):
+    def refuse(*paths):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    assert main(["init", str(tmp_path)]) == 0
+    assert len(snapshot(tmp_path)) == len(folder.chapters())
+
+
+def test_the_solved_edition_has_a_folder_of_its_own_and_replaces_nothing(workbook):
+    before = snapshot(workbook)
+    assert main(["init", "--solutions"]) == main(["init", "--solutions", "workbook"]) == 0
+    assert snapshot(workbook) == before
+    assert "share = 3 / (3 + 9)" in (workbook.parent / "solutions" / "00_start_here.ipynb").read_text()
+
+
+def test_progress_counts_the_best_saved_verdict_of_each_exercise(workbook, capsys):
+    save_verdicts(workbook / GRID, first_grid="correct", zero_prior="incorrect", third_trial="incorrect")
+    save_verdicts(workbook / "renamed.ipynb", third_trial="correct", first_grid="not attempted", unknown="correct")
+    save_verdicts(workbook / ".ipynb_checkpoints" / GRID, grid_budget="correct")
+    table = bk.progress(workbook)
+    assert list(table.loc["02_grid_approximation"]) == [2, 1, 8]
+    assert list(table.sum()) == [2, 1, len(bk.exercises())]
+    capsys.readouterr()
+    assert main(["progress"]) == 0
+    assert ["02_grid_approximation", "2", "1", "8"] in [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert not (workbook / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "damage", [b"", b"\xff\x00\x01", b"[]", b'{"metadata": {}, "cells": [3]}', b"[" * 100_000], ids=range(5)
+)
+def test_a_damaged_notebook_costs_only_itself(tmp_path, capsys, damage):
+    save_verdicts(tmp_path / "ana" / GRID, first_grid="correct")
+    save_verdicts(tmp_path / "bo" / GRID, first_grid="correct", zero_prior="correct")
+    (tmp_path / "ana" / "01_probability.ipynb").write_bytes(damage)
+    assert main(["progress", str(tmp_path / "ana"), str(tmp_path / "bo"), str(tmp_path / "absent")]) == 1
+    said = capsys.readouterr()
+    totals = {line.split()[0]: line.split()[-1] for line in said.out.splitlines()[1:]}
+    assert totals == {"ana": "1", "bo": "2", "absent": "0"}
+    assert "01_probability.ipynb is damaged" in said.err and "absent cannot be opened" in said.err
+
+
+def test_names_stay_text_in_the_csv_and_the_terminal(tmp_path, capsys):
+    names = {"Zoë, B": "Zoë, B", "=1+1": "'=1+1", "@a": "'@a", "007": "'007", "May 5": "'May 5", "a\x1b[2J": "a\x1b[2J"}
+    folders = [tmp_path / name / "workbook" for name in names]
+    for path in folders:
+        save_verdicts(path / GRID, first_grid="correct", zero_prior="incorrect")
+    sheet = tmp_path / "class.csv"
+    command = ["progress", *map(str, folders), "--csv", str(sheet)]
+    assert main(command) == 0
+    assert "\x1b" not in capsys.readouterr().out
+    rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))
+    assert [row["learner"] for row in rows] == list(names.values())
+    assert [rows[0][id] for id in ("solved", "first-grid", "zero-prior", "grid-budget")] == [
+        "1",
+        "correct",
+        "incorrect",
+        "not attempted",
+    ]
+    sheet.write_text("marks added by hand")
+    assert main(command) == 1
+    assert sheet.read_text() == "marks added by hand"
