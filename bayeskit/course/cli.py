@@ -68,11 +68,10 @@ def _lab(arguments: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
     _fill(arguments.folder, editions.blank)
-    root = arguments.folder.resolve()
     LabApp.launch_instance(
         argv=[
-            str(root / folder.chapters()[0].name),
-            f"--ServerApp.root_dir={root}",
+            f"--LabApp.default_url=/lab/tree/{folder.chapters()[0].name}",
+            f"--ServerApp.root_dir={arguments.folder.resolve()}",
             "--ServerApp.ip=127.0.0.1",
             "--ServerApp.allow_root=True",  # containers often have no other user; the token still guards it
             "--ContentsManager.pre_save_hook=bayeskit.course.saved.pre_save_hook",

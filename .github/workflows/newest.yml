@@ -1,0 +1,25 @@
+# Finds out early when a new release of a dependency breaks a chapter.
+name: Newest dependencies
+
+on:
+  schedule:
+    - cron: "17 5 1 * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  notebooks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version-file: .python-version
+      - run: pip install uv
+      - name: Run the notebooks on the newest releases that pyproject.toml's bounds allow
+        run: uv run --exclude-newer "$(date -u +%Y-%m-%dT%H:%M:%SZ)" pytest notebooks
