@@ -30,12 +30,12 @@ class Design:
         self.predictors = _variables(right)
         (self.response_column, *_) = self._outcomes = _variables(left)
         self.data = _checked(table, self.predictors, self._outcomes)
-        self._levels = {}
+        self.levels: dict[str, list[Any]] = {}  # of each column that is read as categories
         for name in self.predictors:
             if _as_levels(name, right, self.data):
                 if self.data[name].dtype == float:
                     self.data[name] = table[name].array  # as given, so that June is named 6 and not 6.0
-                self._levels[name] = list(self.data[name].unique())
+                self.levels[name] = list(self.data[name].unique())
         _refuse_huge(right, self.data)
         response, matrix = _evaluate(left, self.data), _evaluate(right, self.data)
         if response.shape[1] != 1 or not matrix.shape[1]:
@@ -55,20 +55,33 @@ class Design:
         checks.within_limit(len(rows) * len(self.names), MAX_CELLS, "design cells", "pass fewer rows at a time")
         data: dict[str, Any] = {}
         for name in self.predictors:
-            if name in self._levels:
-                data[name] = _known(columns.column(rows, name), self._levels[name]).astype(self.data[name].dtype).array
+            if name in self.levels:
+                data[name] = _known(columns.column(rows, name), self.levels[name]).astype(self.data[name].dtype).array
             else:
                 data[name] = columns.numbers(rows, name)
-        return np.asarray(_evaluate(self._right, pd.DataFrame(data, index=rows.index)), dtype=float)
+        return self._recode(self._right, pd.DataFrame(data, index=rows.index), self.x)
 
     def responses(self, rows: pd.DataFrame) -> Floats:
         """The response for new rows, on the formula's scale."""
-        return np.asarray(_evaluate(self._left, _checked(rows, [], self._outcomes)), dtype=float)[:, 0]
+        return self._recode(self._left, _checked(rows, [], self._outcomes), self.y[:, None])[:, 0]
 
     def terms_using(self, column: str) -> list[str]:
         """The names of the coefficients that depend on a column."""
         terms = [term for term in self._right.terms if column in _variables([term])]
         return [self.names[place] for term in terms for place in self._right.term_indices[term]]
+
+    def _recode(self, spec: Any, rows: pd.DataFrame, fitted: Floats) -> Floats:
+        """Apply the formula to new rows. Two fitted rows go along, to prove that the coding has not changed."""
+        anchors = [0, -1]
+        together = pd.concat([rows, self.data[rows.columns].iloc[anchors]])
+        matrix = np.asarray(_evaluate(spec, together), dtype=float)
+        changed = ~np.isclose(matrix[-2:], fitted[anchors], rtol=1e-9, atol=1e-12).all(axis=0)
+        if changed.any():
+            raise ValueError(
+                f"the term {spec.column_names[changed.argmax()]!r} depends on the other rows of its table, so it has "
+                "no fixed value in a new row; write center(x) or scale(x), which remember the data, or use a number"
+            )
+        return matrix[:-2]
 
 
 def is_log_of(term: str, column: str) -> bool:

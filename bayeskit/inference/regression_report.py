@@ -29,8 +29,11 @@ def write_report(model: "Regression", draws: pd.DataFrame) -> Report:
         findings.append(f"The other {len(terms) - MOST_TERMS:,} terms are in the fit's summary.")
     held = " Each figure holds the other columns fixed." if len(design.predictors) > 1 else ""
     opening = f"This describes {outcome} in {len(design.y):,} rows. Ranges are 90% highest-density intervals.{held}"
-    residuals = design.y - design.x @ draws[design.names].mean().to_numpy()
-    return Report((opening, *findings, priors_sentence(model), _caveat(residuals)))
+    caveat = (
+        "Main caveat: these are associations. Unless the values were assigned at random, changing one "
+        "may not change the outcome as shown, and nothing here applies beyond the range of the data."
+    )
+    return Report((opening, *findings, priors_sentence(model), " ".join([caveat, *echo_warning(design, draws)])))
 
 
 def priors_sentence(model: "Regression") -> str:
@@ -78,15 +81,13 @@ def _change(design: Design, name: str) -> tuple[str, float]:
     return "", 0
 
 
-def _caveat(residuals: Floats) -> str:
-    caveat = (
-        "Main caveat: these are associations. Unless the values were assigned at random, changing one "
-        "may not change the outcome as shown, and nothing here applies beyond the range of the data."
-    )
+def echo_warning(design: Design, draws: pd.DataFrame) -> list[str]:
+    """A sentence if each row's residual resembles the one before, or else nothing."""
+    residuals = design.y - design.x @ draws[design.names].mean().to_numpy()
     echo = residuals[1:] @ residuals[:-1] / (residuals @ residuals) if residuals.any() else 0
-    if echo > max(0.2, 3 / np.sqrt(len(residuals))):
-        caveat += (
-            f" Neighbouring rows also miss in the same direction (correlation {echo:.2f}). "
-            "If the rows are in time order, the ranges above are too narrow."
-        )
-    return caveat
+    if echo <= max(0.2, 3 / np.sqrt(len(residuals))):
+        return []
+    return [
+        f"Neighbouring rows miss in the same direction (correlation {echo:.2f}), "
+        "so if the rows are in time order the ranges are too narrow."
+    ]

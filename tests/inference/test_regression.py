@@ -143,6 +143,14 @@ def test_bad_new_rows_are_named(rows, cause):
         fit.predict(pd.DataFrame([rows]))
 
 
+def test_a_term_that_would_change_its_meaning_on_new_rows_is_refused():
+    new = pd.DataFrame({"x": [20.0, 30.0]})
+    plain, centred = (bk.Regression(f"y ~ {term}", SIX).fit(seed=0).expected(new) for term in ("x", "center(x)"))
+    assert centred == approx(plain)
+    with pytest.raises(ValueError, match="depends on the other rows"):
+        bk.Regression("y ~ I(x - x.mean())", SIX).fit().predict(new)
+
+
 def test_work_past_the_limits_is_refused():
     table = simulate(30_000)
     with pytest.raises(ValueError, match="design columns"):
