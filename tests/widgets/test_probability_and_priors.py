@@ -1,0 +1,42 @@
+"""The widgets of chapters 01 and 03 show the numbers that arithmetic gives."""
+
+import pytest
+
+import bayeskit as bk
+
+
+def shown(name, **settings):
+    widget = getattr(bk.widgets, name)()
+    for control, value in settings.items():
+        widget.controls[control].value = value
+    return widget
+
+
+def test_medical_test_draws_everyone_once():
+    widget = shown("medical_test")
+    crowds = [line.get_xydata() for line in widget.figure.axes[0].lines]
+    assert [len(crowd) for crowd in crowds] == [2, 18, 49, 931]
+    assert len({tuple(place) for crowd in crowds for place in crowd}) == 1000
+    assert f"{18 / 67:.1%} after a positive result, and {2 / 933:.1%} after" in widget.caption
+
+
+def test_no_tosses_leave_the_flat_prior():
+    assert (
+        "favours heads is 50.0%, and that it is fair enough (48% to 52%), 4.0%"
+        in shown("coin_tosses", tosses=0).caption
+    )
+
+
+@pytest.mark.parametrize("family", ["Beta-Binomial", "Gamma-Poisson", "Normal"])
+def test_every_family_gives_the_weighted_average(family):
+    widget = shown("prior_to_posterior", family=family, guess=0.2, worth=10, average=0.8, size=50)
+    assert f"a mean of {(10 * 0.2 + 50 * 0.8) / 60:.3f}" in widget.caption
+
+
+def test_an_elicited_range_may_be_given_backwards():
+    assert "Beta(5, 2) puts 47% between 70% and 90%" in shown("elicit_prior", one_end=0.9, other_end=0.7).caption
+
+
+def test_interval_width_opens_on_the_chapters_case():
+    caption = shown("interval_width").caption
+    assert "interval runs from 0.702 to 0.927" in caption and "HDI runs from 0.720 to 0.939" in caption
