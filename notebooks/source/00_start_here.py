@@ -10,6 +10,9 @@
 #
 # **On Binder, your work is forgotten when you leave**, or after about ten idle minutes. Keep it with
 # *File → Download*. On your own computer, saving is enough.
+#
+# The curve below is a belief about that share, after ten simulated visitors. Guess how many visitors it
+# takes to halve the width of the shaded range, then drag the slider.
 
 # %%
 import bayeskit as bk
@@ -17,8 +20,8 @@ import bayeskit as bk
 bk.widgets.beta_binomial()
 
 # %% [markdown]
-# The visitors are simulated. Guess how many it takes to halve the width of the shaded range, then drag the
-# slider. Twice as many is not enough: it takes about four times as many.
+# Twice as many is not enough: it takes about four times as many. Now drag it to 0, where every share is
+# equally believable, and step forward with the arrow keys. Each buyer pulls the curve to the right.
 #
 # ### Exercise 0.1 (easy): your first answer
 #
