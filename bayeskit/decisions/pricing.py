@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -53,8 +54,8 @@ class PriceSearch:
         low, high = _observed_range(design, price)
         self.at = _conditions(design, price, {} if at is None else at)
         self.prices = np.geomspace(low, high, points) if low > 0 else np.linspace(low, high, points)
-        rows = pd.DataFrame({price: self.prices} | {name: [value] * points for name, value in self.at.items()})
-        self._matrix = design.matrix(rows)
+        columns = {price: list(self.prices)} | {name: [value] * points for name, value in self.at.items()}
+        self._matrix = _matrix(design, columns)
 
     def volumes(self, fit: Fit) -> Floats:
         """Expected volume, as (draws, prices). Fresh noise at each price would move the peak of a flat curve."""
@@ -190,12 +191,27 @@ def _conditions(design: Design, price: str, at: Mapping[str, Any]) -> dict[str, 
             raise ValueError(f"`at` names {name!r}, which is not one of the model's predictors; {advice}")
         if not types.is_scalar(value) or pd.isna(value):
             raise ValueError(f"`at` must give one value for {name!r}, not {value!r}")
+        if design.data[name].dtype == float and not isinstance(value, Real | np.bool_):
+            raise ValueError(f"{name!r} holds numbers, so `at` must give it a number (or True or False), not {value!r}")
     if missing := [name for name in others if name not in at]:
         last_row = {name: design.data[name].iloc[-1:].tolist()[0] for name in others}
         raise ValueError(
             f"profit also depends on {listing(missing)}; give a value for each, such as the last row's: at={last_row}"
         )
     return at
+
+
+def _matrix(design: Design, columns: dict[str, list[Any]]) -> Floats:
+    """The design matrix of new rows. A fitted row goes along, to prove that they are coded as it was."""
+    rows = pd.DataFrame({name: [*values, design.data[name].iloc[0]] for name, values in columns.items()})
+    matrix = design.matrix(rows)
+    changed = ~np.isclose(matrix[-1], design.x[0], rtol=1e-9, atol=1e-9)
+    if changed.any():
+        raise ValueError(
+            f"the term {design.names[changed.argmax()]!r} depends on the other rows of its table, so it has no fixed "
+            "value at a new price; write center(x) or scale(x), which remember the data, or put in the number itself"
+        )
+    return matrix[:-1]
 
 
 def _require_stable_mean(volumes: Floats) -> None:

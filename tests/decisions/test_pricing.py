@@ -73,6 +73,11 @@ def test_a_peak_beyond_the_data_is_called_that(elasticity, cost, end):
     assert end in repr(best) and "Do not read this as the best price" in str(best.report())
 
 
+def test_centring_the_price_changes_nothing():
+    plain, centred = (fitted(f"volume ~ {term}", straight(400, -100)) for term in ("price", "center(price)"))
+    assert bk.optimize_price(centred, unit_cost=1).profit == approx(bk.optimize_price(plain, unit_cost=1).profit)
+
+
 def test_at_selects_the_demand_curve():
     shops = pd.concat([market(-2).assign(shop="a"), market(-3, seed=1).assign(shop="b")])
     fit = fitted("np.log(volume) ~ np.log(price) * C(shop)", shops)
@@ -146,7 +151,8 @@ def test_the_result_cannot_be_changed():
         (f"{LOG_LOG} + C(month)", {"at": {"month": 13}}, "has not seen 13"),
         (f"{LOG_LOG} + C(month)", {"at": {"month": [6, 7]}}, "one value"),
         (f"{LOG_LOG} + month", {"at": {"month": None}}, "one value"),
-        (f"{LOG_LOG} + month", {"at": {"month": "June"}}, "should hold numbers"),
+        (f"{LOG_LOG} + month", {"at": {"month": "June"}}, "must give it a number"),
+        ("volume ~ I(price - np.mean(price))", {}, "depends on the other rows"),
         (f"{LOG_LOG} + month", {"at": {"month": 1e7}}, "few extreme draws"),
     ],
 )
