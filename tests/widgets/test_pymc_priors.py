@@ -1,0 +1,101 @@
+"""The live priors widget, on chapter 08's model and on an awkward one."""
+
+import re
+
+import numpy as np
+import pymc as pm
+import pytest
+
+import bayeskit as bk
+from bayeskit.inference.resampling import prior_settings
+from bayeskit.widgets.pymc_priors import WORKING, example_model
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")]
+
+
+def ends(control):
+    return [10**end if hasattr(control, "base") else end for end in (control.min, control.max)]
+
+
+@pytest.fixture(scope="module")
+def chapter():
+    return bk.widgets.live_priors()
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    with pm.Model(coords={"shop": ["$5-$10", "<b>"]}) as model:
+        pm.Uniform("width", pm.Data("low", 0.0), pm.Data("high", 4.0))
+        pm.Normal("effect", pm.Data("centre", np.array(0)), pm.HalfCauchy("spread", 1), dims="shop")
+        pm.Beta("share", mu=pm.Data("usual", 0.3), nu=10)
+        pm.Normal("y", pm.Flat("level"), pm.Data("noise", 1.0), observed=[1.0, 2.0])
+    return model, bk.widgets.live_priors(model, ranges={"low": (-1, 6)}, draws=200)
+
+
+def test_each_slider_goes_to_both_ends(chapter, awkward):
+    for widget in (chapter, awkward[1]):
+        for control in widget.controls.values():
+            start, seen = control.value, {bytes(widget.picture.value)}
+            assert not control.continuous_update
+            for end in ends(control):
+                control.value = end
+                seen.add(bytes(widget.picture.value))
+                assert re.search("Passed|Do not trust|Nothing to draw", widget.caption)
+                assert not re.search(r"\b(nan|inf)\b", widget.caption)
+            assert len(seen) == 3
+            control.value = start
+    assert "image/png" in chapter._repr_mimebundle_()
+
+
+def test_a_tight_prior_takes_over_and_the_wait_is_announced(chapter):
+    shown, before = [], chapter.caption
+    chapter.children[-1].observe(lambda change: shown.append(change.new), "value")
+    chapter.controls["beta_sd"].value = 0.05
+    low, high = map(float, re.search(r"beta\[price\] (\S+) to (\S+);", chapter.caption).groups())
+    assert -0.15 < low < high < 0.15
+    assert WORKING in shown[0] and "HDIs" in shown[1]
+    chapter.controls["beta_sd"].value = 5.0
+    assert chapter.caption == before
+
+
+def test_default_ranges_suit_each_kind_of_setting(awkward):
+    controls = awkward[1].controls
+    assert list(controls) == ["low", "high", "centre", "usual"]
+    assert np.allclose([ends(controls[name]) for name in ("low", "high", "usual")], [(-1, 6), (0.04, 40), (0.01, 0.99)])
+    assert isinstance(controls["centre"].value, int) and controls["centre"].min < 0 < controls["centre"].max
+
+
+def test_an_impossible_prior_is_explained_and_the_model_is_untouched(awkward):
+    model, widget = awkward
+    widget.controls["low"].value = 6.0
+    assert widget.caption.startswith("Nothing to draw")
+    assert prior_settings(model)["low"] == 0
+    widget.controls["low"].value = 0.0
+    assert "effect[&lt;b&gt;]" in widget.children[-1].value
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"ranges": {"beta_std": (1, 9)}}, "did you mean 'beta_sd'"),
+        ({"ranges": {"beta_sd": (9, 1)}}, r"must be \(low, high\)"),
+        ({"ranges": {"beta_sd": (1, 2)}}, "around its 5"),
+        ({"var_names": ["sigme"]}, "did you mean 'sigma'"),
+        ({"var_names": ["beta[prise]"]}, r"did you mean 'beta\[price\]'"),
+        ({"var_names": []}, "empty"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        bk.widgets.live_priors(example_model(), **arguments)
+
+
+def test_no_settings_or_too_many_panels():
+    with pm.Model() as model:
+        pm.Normal("x", shape=13)
+    with pytest.raises(ValueError, match="nothing to vary"):
+        bk.widgets.live_priors(model)
+    with model:
+        pm.Normal("z", pm.Data("centre", 0.0))
+    with pytest.raises(ValueError, match="13 panels"):
+        bk.widgets.live_priors(model, var_names="x")
