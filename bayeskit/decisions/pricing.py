@@ -1,6 +1,5 @@
 """The price that earns most, according to a regression of volume on price."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -54,8 +53,8 @@ class PriceSearch:
         low, high = _observed_range(design, price)
         self.at = _conditions(design, price, {} if at is None else at)
         self.prices = np.geomspace(low, high, points) if low > 0 else np.linspace(low, high, points)
-        columns = {price: list(self.prices)} | {name: [value] * points for name, value in self.at.items()}
-        self._matrix = _matrix(design, columns)
+        columns = {price: self.prices} | {name: [value] * points for name, value in self.at.items()}
+        self._matrix = design.matrix(pd.DataFrame(columns))
 
     def volumes(self, fit: Fit) -> Floats:
         """Expected volume, as (draws, prices). Fresh noise at each price would move the peak of a flat curve."""
@@ -165,8 +164,7 @@ def _observed_range(design: Design, price: str) -> tuple[float, float]:
         advice = suggestion(price, design.predictors) if design.predictors else "add it right of the ~"
         raise ValueError(f"the price column {price!r} is not among the model's predictors; {advice}")
     seen = design.data[price]
-    wrapped = re.compile(rf"\bC\(`?{re.escape(price)}`?[,)]")
-    if not types.is_numeric_dtype(seen) or any(map(wrapped.search, design.names)):
+    if price in design.levels:
         raise ValueError(f"the model reads {price!r} as categories; to search between prices it must be a number")
     low, high = float(seen.min()), float(seen.max())
     if low == high:
@@ -199,19 +197,6 @@ def _conditions(design: Design, price: str, at: Mapping[str, Any]) -> dict[str, 
             f"profit also depends on {listing(missing)}; give a value for each, such as the last row's: at={last_row}"
         )
     return at
-
-
-def _matrix(design: Design, columns: dict[str, list[Any]]) -> Floats:
-    """The design matrix of new rows. A fitted row goes along, to prove that they are coded as it was."""
-    rows = pd.DataFrame({name: [*values, design.data[name].iloc[0]] for name, values in columns.items()})
-    matrix = design.matrix(rows)
-    changed = ~np.isclose(matrix[-1], design.x[0], rtol=1e-9, atol=1e-9)
-    if changed.any():
-        raise ValueError(
-            f"the term {design.names[changed.argmax()]!r} depends on the other rows of its table, so it has no fixed "
-            "value at a new price; write center(x) or scale(x), which remember the data, or put in the number itself"
-        )
-    return matrix[:-1]
 
 
 def _require_stable_mean(volumes: Floats) -> None:

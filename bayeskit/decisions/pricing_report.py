@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayeskit.inference.intervals import hdi
-from bayeskit.inference.regression_report import priors_sentence
+from bayeskit.inference.regression_report import echo_warning, priors_sentence
 from bayeskit.text import Report, chance, figure
 
 if TYPE_CHECKING:
@@ -82,20 +82,14 @@ def _warnings(best: "BestPrice") -> Iterator[str]:
         yield "At some observed prices the model predicts a negative volume, counted here as 0; a log may fit better."
     for name, value in best.at:
         seen = design.data[name]
-        if seen.dtype == "category" or seen.nunique() <= 2 or seen.dtype != float:
+        if name in design.levels or seen.nunique() <= 2:
             tried = design.data[best.column][seen == value]
             if len(tried) and not tried.min() <= best.price <= tried.max():
                 yield f"Where {name} is {_plain(value)}, prices ran only from {_between(tried.min(), tried.max())}."
         if seen.dtype == float and not seen.min() <= float(value) <= seen.max():
             known = f"{_plain(seen.min())} to {_plain(seen.max())}"
             yield f"The value {_plain(value)} for {name} lies outside the data ({known})."
-    residuals = design.y - design.x @ best.fit.draws[design.names].mean().to_numpy()
-    echo = residuals[1:] @ residuals[:-1] / (residuals @ residuals) if residuals.any() else 0
-    if echo > max(0.2, 3 / np.sqrt(len(residuals))):
-        yield (
-            f"Neighbouring rows miss in the same direction (correlation {echo:.2f}), "
-            "so if the rows are in time order the ranges are too narrow."
-        )
+    yield from echo_warning(design, best.fit.draws)
 
 
 def _money(amount: float) -> str:

@@ -152,7 +152,7 @@ def test_the_result_cannot_be_changed():
         (f"{LOG_LOG} + C(month)", {"at": {"month": [6, 7]}}, "one value"),
         (f"{LOG_LOG} + month", {"at": {"month": None}}, "one value"),
         (f"{LOG_LOG} + month", {"at": {"month": "June"}}, "must give it a number"),
-        ("volume ~ I(price - np.mean(price))", {}, "depends on the other rows"),
+        ("volume ~ I(price - np.mean(price))", {}, "other rows"),
         (f"{LOG_LOG} + month", {"at": {"month": 1e7}}, "few extreme draws"),
     ],
 )
