@@ -67,7 +67,7 @@ class ABTest(Experiment):
             raise ValueError(f"group, outcome and trials must be different columns: {group!r}, {outcome!r}, {trials!r}")
         names, arm = arms_of_rows(frame, group)
         won, tried = (_yes_no(frame, outcome), None) if trials is None else _totals(frame, outcome, trials)
-        counts = zip(np.bincount(arm, weights=won), np.bincount(arm, weights=tried), strict=True)
+        counts = zip(map(int, np.bincount(arm, won)), map(int, np.bincount(arm, tried)), strict=True)
         return cls(dict(zip(names, counts, strict=True)), prior)
 
     @property
