@@ -63,13 +63,16 @@ class Family(NamedTuple):
     unknown: str
     values: Floats
     shown: tuple[float, float]
+    example: tuple[float, int, float, int]  # the chapter's prior mean, worth, average and observations
 
 
 FAMILIES = {
-    "Beta-Binomial": Family(_cures, "cure rate", RATES, (0, 1)),
-    "Gamma-Poisson": Family(_side_effects, "side effects for each patient-year", 2 * RATES, (0, 2)),
+    "Beta-Binomial": Family(_cures, "cure rate", RATES, (0, 1), (5 / 7, 7, 0.86, 22)),
+    "Gamma-Poisson": Family(_side_effects, "side effects for each patient-year", 2 * RATES, (0, 2), (0.6, 5, 0.09, 11)),
     # The grid runs past the picture, so that it cuts off none of the posterior.
-    "Normal": Family(_fevers, "mean fall in temperature (°C)", np.linspace(-1.5, 2.5, 1001), (-0.5, 1.5)),
+    "Normal": Family(
+        _fevers, "mean fall in temperature (°C)", np.linspace(-1.5, 2.5, 1001), (-0.5, 1.5), (0.5, 4, 0.8, 22)
+    ),
 }
 
 
@@ -91,14 +94,21 @@ def prior_to_posterior() -> LiveFigure:
         ax.set(xlim=chosen.shown, xlabel=chosen.unknown)
         return f"{story} The prior has {worth / (worth + size):.1%} of the weight."
 
-    controls = {
-        "guess": slider("Prior mean", 5 / 7, 0.05, 0.95, 0.01),
-        "worth": stops("Prior's worth", 7, (2, 4, 7, 10, 22, 50, 100, 220)),
-        "average": slider("Data's average", 0.86, 0, 1, 0.01),
-        "size": stops("Observations", 22, PATIENTS),
-        "family": menu("Family", "Beta-Binomial", list(FAMILIES)),
+    guess, worth, average, size = FAMILIES["Beta-Binomial"].example
+    sliders = {
+        "guess": slider("Prior mean", guess, 0.05, 0.95, 0.01),
+        "worth": stops("Prior's worth", worth, (2, 4, 5, 7, 10, 22, 50, 100, 220)),
+        "average": slider("Data's average", average, 0, 1, 0.01),
+        "size": stops("Observations", size, (1, 2, 5, 11, 22, 50, 100, 220, 500)),
     }
-    return LiveFigure(figure, update, lines, controls)
+    family = menu("Family", "Beta-Binomial", list(FAMILIES))
+
+    def show_example(_change: object) -> None:
+        for control, value in zip(sliders.values(), FAMILIES[family.value].example, strict=True):
+            control.value = value
+
+    family.observe(show_example, "value")
+    return LiveFigure(figure, update, lines, {**sliders, "family": family})
 
 
 @themed

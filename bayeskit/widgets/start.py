@@ -13,14 +13,14 @@ VISITORS = 200
 @themed
 def beta_binomial() -> LiveFigure:
     """A belief about a shop's sales rate, narrowing as simulated visitors arrive."""
-    bought = np.random.default_rng(8).random(VISITORS) < 0.3
+    bought = np.random.default_rng(108).random(VISITORS) < 0.3  # a run that stays near the true share
     rates = np.linspace(0, 1, 401)
     figure, ax = new_figure(height=2.8)
     ax.plot(rates, conjugate.FLAT.pdf(rates), **PRIOR, label="belief before any visitor")
     (line,) = ax.plot([], [], **POSTERIOR, label="belief now")
     (shade,) = ax.fill([0], [0], color=POSTERIOR["color"], alpha=0.2, linewidth=0)
     ax.set(xlim=(0, 1), ylim=(0, 13.5), yticks=[], xlabel="share of all visitors who buy", ylabel="how believable")
-    ax.set(title="Each visitor sharpens the belief")
+    ax.set(title="More visitors make a sharper belief")
     ax.legend(loc="upper right")
     ticks(ax.xaxis, "{:.0%}")
 

@@ -20,7 +20,7 @@ import bayeskit as bk
 bk.widgets.beta_binomial()
 
 # %% [markdown]
-# Twice as many is not enough: it takes about four times as many. Now drag it to 0, where every share is
+# Twice as many is not enough: it takes four or five times as many. Now drag it to 0, where every share is
 # equally believable, and step forward with the arrow keys. Each buyer pulls the curve to the right.
 #
 # ### Exercise 0.1 (easy): your first answer

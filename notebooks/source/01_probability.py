@@ -339,7 +339,7 @@ for pair in (["!!!", "click"], ["free", "click"]):
 # %% [markdown]
 # For the first pair it is spot on. For the second it is too sure, at 0.83 against 0.71. "Free" and "click"
 # travel together in honest mail too, so the shortcut counts much the same clue twice. Filters accept this,
-# because with fifty words no two mails match and there is nothing left to count.
+# because with fifty words hardly any mails match, and there is nothing left to count.
 #
 # ### Exercise 1.5 (medium): the word that is not there
 #
@@ -389,8 +389,8 @@ bk.widgets.medical_test()
 #
 # ### Exercise 1.6 (medium): a better test for a rarer disease
 #
-# One person in 1,000 has a disease. A test catches 99% of cases, and wrongly flags 2% of healthy people.
-# Someone picked at random tests positive. What is the probability that they are sick?
+# One person in 100 has a disease. A test catches 94% of cases, and wrongly flags 3% of healthy people.
+# Someone picked at random tests positive. What is the probability that they are sick, to three decimals?
 
 # %%
 p_sick = ...  # a probability between 0 and 1

@@ -45,9 +45,8 @@ print(f"{stats.binom.pmf([9, 10], 10, 0.7).sum():.0%} of such trials")
 #
 # $$P(\text{rate} \mid \text{data}) = \frac{P(\text{rate}) \times P(\text{data} \mid \text{rate})}{P(\text{data})}$$
 #
-# In words: the **posterior** is the **prior** times the **likelihood**, divided by the **evidence**. We
-# will build the pieces one at a time. The prior is how probable each rate seemed before the trial. For now
-# we play no favourites, which is called a *flat* prior.
+# That is prior times likelihood over evidence, with each rate as a hypothesis. We will build the pieces one
+# at a time. For now we play no favourites, so the prior is flat.
 
 # %%
 rates = np.linspace(0, 1, 11)
@@ -62,8 +61,8 @@ prior = np.full(11, 1 / 11)
 likelihood = stats.binom.pmf(9, 10, rates)
 
 # %% [markdown]
-# The evidence is the overall chance of these data: every candidate's likelihood, weighted by its prior,
-# added up. Dividing by it makes the posterior sum to 1, which is called **normalising**.
+# The spam filter's evidence added up two routes to the data. Here there are eleven, each a prior times a
+# likelihood. Dividing by their sum makes the posterior add up to 1, which is called **normalising**.
 
 # %%
 evidence = np.sum(prior * likelihood)
@@ -139,13 +138,12 @@ ax.set(title="After ten patients, anything from 70% up is believable", xlabel="c
 plt.show()
 
 # %% [markdown]
-# The height is now a density, so probability is area under the curve. The shaded part is the shortest
-# range that holds 90% of it, the **highest-density interval** or HDI. It is this book's standard way to
-# say how unsure we are, and [chapter 3](03_priors_and_reporting.ipynb) looks at it closely.
+# The height is now a density. The shaded part is the shortest range that holds 90% of the area, the
+# **highest-density interval** or HDI. It is this book's standard way to say how unsure we are, and
+# [chapter 3](03_priors_and_reporting.ipynb) looks at it closely.
 #
-# The peak is at 90%, but the mean is 0.833, because there is much more room to be wrong below the peak
-# than above it. Any other question is a sum over part of the grid. `cdf(x)` adds up the probability
-# at `x` and below.
+# The peak is at 90%, but the mean is 0.833, because there is much more room to be wrong below the peak than
+# above it. Any other question is a sum over part of the grid, and a grid has a `cdf` like SciPy's.
 
 # %%
 print(f"chance that the rate is above 70%: {1 - after_first.cdf(0.7):.0%}")
@@ -161,7 +159,7 @@ bk.widgets.grid_approximation()
 # %% [markdown]
 # Things to try:
 #
-# - Raise the grid points from 11. The grid's mean and sd (standard deviation) soon match the exact ones.
+# - Raise the grid points from 11. The grid's mean and sd soon match the exact ones.
 # - Go back to 11 points and raise the patients to 1,000. The grid puts everything on one point and
 #   reports an sd of zero. It is certain only because it has nowhere else to go.
 # - Switch to the sceptical prior with 10 patients, then with 1,000. Data wear a prior down.
@@ -202,9 +200,10 @@ ax.set(
 plt.show()
 
 # %% [markdown]
-# The mean is still 0.833, while the sd has fallen from 0.103 to 0.0745. Would we have ended up elsewhere
-# if the second trial had been published first? Or if all 22 patients had been in one trial? Or if we had
-# updated at each bedside, one patient at a time, in a shuffled order?
+# The mean is still 0.833, while the sd has fallen from 0.103 to 0.0745. Would we have ended up elsewhere if
+# the second trial had been published first? Or if all 22 patients had been in one trial? Or if we had updated
+# at each bedside, one patient at a time, in a shuffled order? (`bernoulli` is the binomial for a single
+# patient.)
 
 # %%
 swapped = flat.update(stats.binom.logpmf(10, 12, fine_rates)).update(
@@ -220,15 +219,15 @@ for route in (swapped, pooled, one_by_one):
     assert np.allclose(route.probs, after_both.probs)
 
 # %% [markdown]
-# An `assert` stops with an error when its claim is false, and this one is silent. Every route multiplies the
-# same numbers together, and multiplication does not care about order. Each cure contributes a factor of
-# $p$, the rate, and each failure a factor of $1 - p$, so the posterior is proportional to
+# The `assert` is silent, so all three agree with `after_both`. Every route multiplies the same numbers
+# together, and multiplication does not care about order. Each cure contributes a factor of $p$, the rate, and
+# each failure a factor of $1 - p$, so the posterior is proportional to
 #
 # $$p^{19}\,(1 - p)^{3}$$
 #
-# that is, the rate to the power of the cures, times its complement to the power of the failures. Curves of
-# this form are the **Beta distributions**, and this one is Beta(20, 4): each count plus one. That gives
-# us an exact answer to hold the grid against.
+# In words: the chance of a cure, multiplied in 19 times, and the chance of a failure, 3 times. Curves of this
+# form are the **Beta distributions**, and this one is Beta(20, 4): each count plus one. That gives us an
+# exact answer to hold the grid against.
 
 # %%
 exact = stats.beta(20, 4)
@@ -249,9 +248,9 @@ bk.check("third-trial", mean_after_three)
 # ## A real trial: streptomycin, 1948
 #
 # In the 1940s, the treatment for tuberculosis was bed rest. Britain's Medical Research Council had a small
-# supply of a new antibiotic, and let chance decide which patients received it. Each group of patients
-# is called an *arm* of the trial. After six months, doctors who did not know the arms judged whose
-# X-rays had improved.
+# supply of a new antibiotic, and let chance decide which patients received it. That made it a *randomised*
+# trial, and each group of patients is called an *arm*. After six months, doctors who did not know the arms
+# judged whose X-rays had improved.
 
 # %%
 trial = bk.load("streptomycin")
@@ -274,10 +273,9 @@ plt.show()
 # %% [markdown]
 # ## Drawing from a grid
 #
-# A doctor wants to know the *difference* between the two rates. We have no grid for that, and we do not
-# need one. `rvs` draws random values from a grid, each as often as it is probable. Draw a rate for each
-# arm and subtract, and you have one plausible difference. Do it many times, and you have the
-# difference's posterior.
+# A doctor wants to know the *difference* between the two rates. We have no grid for that, and we do not need
+# one. A grid has `rvs` too. Draw a rate for each arm and subtract, and you have one plausible difference. Do
+# it many times, and you have the difference's posterior.
 
 # %%
 gain = treated.rvs(100_000, random_state=rng) - control.rvs(100_000, random_state=rng)
@@ -296,12 +294,10 @@ assert np.mean(gain > 0) > 0.999
 
 # %%
 future_cures = rng.binomial(50, after_both.rvs(100_000, random_state=rng))
-cures = np.arange(51)
+cures, shares = np.arange(51), np.bincount(future_cures, minlength=51) / 100_000
 
 fig, ax = plt.subplots()
-ax.bar(
-    cures, np.bincount(future_cures) / 100_000, color=PREDICTION["color"], alpha=0.6, label="all rates"
-)
+ax.bar(cures, shares, color=PREDICTION["color"], alpha=0.6, label="all rates")
 ax.plot(cures, stats.binom.pmf(cures, 50, after_both.mean()), **MISTAKE, label="the mean rate alone")
 ax.set(
     title="Doubt about the rate widens the forecast",
@@ -357,13 +353,13 @@ plt.show()
 
 # %% [markdown]
 # The way out is to work with logarithms, which turn a product of tiny numbers into a sum of ordinary ones.
-# Only the *ratios* between candidates matter, so we may subtract the largest log from all of them.
-# The best candidate then has a log of 0, and a weight of exactly 1.
+# Only the *ratios* between candidates matter, so we may divide every weight by the largest. In logs, that is
+# subtracting the largest log from all of them, and `np.exp` then undoes the logarithm. The best candidate
+# then has a log of 0, and a weight of exactly 1.
 
 # %%
-log_likelihood = special.xlogy(550, fine_rates) + special.xlogy(
-    550, 1 - fine_rates
-)  # x * log(y), safe at 0
+# xlogy(n, p) is n * log(p), the log of p**n, with no warning when p is 0
+log_likelihood = special.xlogy(550, fine_rates) + special.xlogy(550, 1 - fine_rates)
 weights = np.exp(log_likelihood - log_likelihood.max())
 mended = weights / weights.sum()
 
@@ -371,8 +367,8 @@ assert np.allclose(mended, flat.update(log_likelihood).probs)
 print(f"largest log: {log_likelihood.max():.0f}, posterior mean: {mended @ fine_rates:.3f}")
 
 # %% [markdown]
-# This is what `bk.Grid` does inside, and why it asks for logs. SciPy has the middle two lines ready-made as
-# `special.softmax`.
+# This is what `bk.Grid` does inside, and why it asks for logs. SciPy has the step from logs to probabilities
+# as `special.softmax`.
 #
 # ### Exercise 2.6 (medium): the evidence, in logs
 #
@@ -399,9 +395,9 @@ rentals = bk.load("bikes").set_index("date").rentals["2012-07-01":"2012-07-10"].
 print(rentals.round(1), "thousand rentals")
 
 # %% [markdown]
-# Suppose that days scatter independently in a bell curve, the Normal distribution, with a mean $\mu$ (mu)
-# and a standard deviation $\sigma$ (sigma). Both are unknown, so a candidate is now a *pair*, and the grid is a
-# table with a row for each $\sigma$ and a column for each $\mu$. The recipe has not changed: add up each
+# We need a **model**, an account of how the data arise. Suppose that days are independent and Normal, with a
+# mean $\mu$ (mu) and an sd $\sigma$ (sigma). Both are unknown, so a candidate is now a *pair*, and the grid
+# is a table with a row for each $\sigma$ and a column for each $\mu$. The recipe has not changed: add up each
 # day's log likelihood, then normalise. The prior is flat over the table.
 
 # %%

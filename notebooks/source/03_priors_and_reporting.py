@@ -32,9 +32,10 @@ rng = np.random.default_rng(3)
 # ## What a prior says
 #
 # A prior is a claim about the world, made before the data and open to argument. For a share, such as a cure
-# rate, the usual choice is a Beta distribution. Read Beta($a$, $b$) as the memory of $a$ imagined cures and $b$
-# imagined failures. Its mean is $a / (a + b)$, the share of cures, and we will say that it is **worth** $a + b$
-# patients. The more it is worth, the narrower it is.
+# rate, the usual choice is a Beta distribution. Read Beta($a$, $b$) as the memory of $a$ imagined cures and
+# $b$ imagined failures. Its mean is $a / (a + b)$, the share of cures, and we will say that it is **worth**
+# $a + b$ patients. The more it is worth, the narrower it is. The flat prior is Beta(1, 1), which is where
+# chapter 2's "each count plus one" came from.
 
 # %%
 rates = np.linspace(0, 1, 501)
@@ -116,8 +117,8 @@ prior = stats.beta(5, 2)
 # %% [markdown]
 # ### Exercise 3.2 (medium): an empty day
 #
-# Your prior for a new sales script's success rate is Beta(2, 8). Before any data, what is the probability that
-# its first ten calls bring no sale at all? If you simulate, use at least 20,000 draws.
+# Your prior for a new sales script's success rate is Beta(2, 8). Before any data, what is the probability
+# that its first ten calls bring no sale at all? If you simulate, use at least 100,000 draws.
 
 # %%
 p_no_sales = ...
@@ -212,10 +213,12 @@ harm = bk.gamma_poisson(events=1, exposure=11, prior=harm_prior)
 print(f"{harm}: mean {harm.mean():.2f} side effects for each patient-year")
 
 # %% [markdown]
-# **A mean: Normal.** On the first day, the patients' temperatures fell by 0.8 °C on average. Suppose that such
-# falls are Normal, with a known sd of $\sigma = 0.5$, and that our prior for their mean is Normal with a mean
-# of 0.5 and an sd of 0.25. An average of $n$ patients has an sd of $\sigma / \sqrt{n}$, so that prior is as
-# precise as an average of 4. It is worth 4 patients, and we pool them with the 22.
+# **A mean: Normal.** On the first day, the patients' temperatures fell by 0.8 °C on average. Suppose that
+# such falls are Normal, with a known sd of $\sigma = 0.5$, and that our prior for their mean is Normal with a
+# mean of 0.5 and an sd of 0.25.
+#
+# Averages vary less than single patients do: an average of $n$ has an sd of $\sigma / \sqrt{n}$. For 4
+# patients that is 0.25, the sd of our prior. So the prior is worth 4 patients, and we pool them with the 22.
 
 # %%
 fever_prior = stats.norm(0.5, 0.25)
@@ -237,7 +240,7 @@ for ax, (name, (before, likelihood, after)) in zip(axes, updates.items(), strict
     ax.plot(x, before.pdf(x), **PRIOR, label="prior")
     ax.plot(x, likelihood / np.trapezoid(likelihood, x), **LIKELIHOOD, label="likelihood, scaled")
     ax.plot(x, after.pdf(x), **POSTERIOR, label="posterior")
-    ax.set(xlabel=name, xlim=(0, 1.2 if after is fever else 1), ylim=(0, 6.5))
+    ax.set(xlabel=name, xlim=(0, 1.2 if after is fever else 1), xticks=[0, 0.5, 1], ylim=(0, 6.5))
 axes[0].set(ylabel="probability density")
 axes[1].legend()
 fig.suptitle("Three kinds of data, and each posterior is a compromise")
@@ -260,9 +263,9 @@ bk.widgets.prior_to_posterior()
 #
 # - Set the prior mean to 0.20 and its worth to 22. There is one hump, halfway, where neither the prior nor the
 #   data had much belief. A posterior does not warn you of a conflict, so plot all three curves.
-# - Now raise the observations to 500. The posterior moves almost onto the likelihood.
-# - Change the family. The shapes change, but the prior's share of the weight does not. For Gamma-Poisson, an
-#   observation is a patient-year.
+# - Now raise the observations to 500. The posterior moves most of the way to the likelihood.
+# - Change the family, and the sliders jump to its example above. For Gamma-Poisson, an observation is a
+#   patient-year. In any family, make the worth equal to the observations, and the mean lands halfway.
 #
 # ### Exercise 3.4 (medium): calls to the helpline
 #
@@ -413,9 +416,9 @@ def simulate(true_rates):
 
 
 # %% [markdown]
-# The share of intervals that catch the truth is called **coverage**. The first experiment fixes the *rate*, and
-# repeats the trial many times. The second fixes the *data*: it draws many drugs from our prior, tries each
-# once, and groups those that gave the same result.
+# The share of intervals that catch the truth is called **coverage**. The first experiment fixes the *rate*,
+# and repeats the trial many times. The second fixes the *data*: it draws many drugs from our prior, tries
+# each once, and groups those that gave the same result. Fewer than three cures are too rare to measure.
 
 # %%
 same_rate = simulate(np.repeat(np.linspace(0.1, 0.98, 45), 5000)).groupby("rate").mean()
@@ -504,9 +507,9 @@ bk.check("tipping-sceptic", tipping_a)
 #
 # `bk.load("indomethacin")` is a real trial of a drug against pancreatitis, a complication of endoscopy. `arm`
 # is indomethacin or placebo (a dummy treatment), and `pancreatitis` is 1 if it followed. Give each arm's risk
-# its own Beta(2, 10) prior. What is the 90% HDI of the **risk ratio**, the risk on indomethacin divided by the
-# risk on placebo? Use at least 100,000 draws. After reading the next section, write your own three sentences,
-# and compare them with the solution's.
+# its own Beta(5, 25) prior. What is the 90% HDI of the **risk ratio**, the risk on indomethacin divided by
+# the risk on placebo? Use at least 100,000 draws. After reading the next section, write your own three
+# sentences, and compare them with the solution's.
 
 # %%
 ratio_interval = ...  # (low, high)

@@ -1,4 +1,6 @@
-"""The widgets of chapters 01 and 03 show the numbers that arithmetic gives."""
+"""The widgets of chapters 00, 01 and 03 show the numbers that arithmetic gives."""
+
+import re
 
 import pytest
 
@@ -10,6 +12,14 @@ def shown(name, **settings):
     for control, value in settings.items():
         widget.controls[control].value = value
     return widget
+
+
+def test_the_first_range_halves_at_four_or_five_times_the_visitors():
+    def width(visitors):
+        _, low, high = map(int, re.findall(r"(\d+)%", shown("beta_binomial", visitors=visitors).caption))
+        return high - low
+
+    assert width(40) > width(10) / 2 >= width(50)
 
 
 def test_medical_test_draws_everyone_once():
@@ -31,6 +41,17 @@ def test_no_tosses_leave_the_flat_prior():
 def test_every_family_gives_the_weighted_average(family):
     widget = shown("prior_to_posterior", family=family, guess=0.2, worth=10, average=0.8, size=50)
     assert f"a mean of {(10 * 0.2 + 50 * 0.8) / 60:.3f}" in widget.caption
+
+
+def test_each_family_opens_on_the_chapters_example():
+    widget = shown("prior_to_posterior", guess=0.2, size=500)
+    for family, posterior in {
+        "Gamma-Poisson": "Gamma(shape=4, rate=16)",
+        "Normal": "an sd of 0.098 and a mean of 0.754",
+        "Beta-Binomial": "Beta(24, 5)",
+    }.items():
+        widget.controls["family"].value = family
+        assert posterior in widget.caption
 
 
 def test_an_elicited_range_may_be_given_backwards():

@@ -160,31 +160,39 @@ def spam_missing_word() -> keys.Key:
     "A better test for a rarer disease",
     "medium",
     hints=[
-        "Picture 100,000 people. How many are sick, and how many of those test positive?",
+        "Picture 10,000 people. How many are sick, and how many of those test positive?",
         "Now count the healthy people who test positive. What share of all the positives is sick?",
     ],
     answer="p_sick",
     solution="""
-        true_positives = 0.001 * 0.99
-        false_positives = 0.999 * 0.02
+        true_positives = 0.01 * 0.94
+        false_positives = 0.99 * 0.03
         p_sick = true_positives / (true_positives + false_positives)
     """,
-    explanation="""Of 100,000 people, 99 are sick and positive, and 1,998 are healthy and positive. This test is
+    explanation="""Of 10,000 people, 94 are sick and positive, and 297 are healthy and positive. This test is
         better than the chapter's on both counts, yet its positives mean less, because the disease is rarer.""",
 )
 def positive_test() -> keys.Key:
+    caught, alarmed = 0.01 * 0.94, 0.99 * 0.03
     return keys.number(
-        _posterior([999, 1], [0.02, 0.99])[1],
-        within=0.003,
+        _posterior([99, 1], [0.03, 0.94])[1],
+        within=0.001,
         mistakes=[
             (
-                0.99,
-                "0.99 is the chance of a positive test if you are sick. The question runs the other way: "
+                0.94,
+                "0.94 is the chance of a positive test if you are sick. The question runs the other way: "
                 "of everyone who tests positive, how many are sick?",
             ),
-            (_posterior([1, 1], [0.02, 0.99])[1], "That ignores the base rate. Far more people are healthy than sick."),
-            (0.001 * 0.99, "That is the share of everyone who is sick and positive. Divide by the share of positives."),
-            (0.001 * 0.99 + 0.999 * 0.02, "That is the evidence, the chance of a positive. It goes under the line."),
+            (_posterior([1, 1], [0.03, 0.94])[1], "That ignores the base rate. Far more people are healthy than sick."),
+            (caught, "That is the share of everyone who is sick and positive. Divide by the share of positives."),
+            (caught + alarmed, "That is the evidence, the chance of a positive. It goes under the line."),
+            (caught / 0.03, "That divides by the false-alarm rate. The evidence counts every positive, sick or not."),
+            (
+                caught / alarmed,
+                "That compares the true positives with the false ones. Compare them with all positives.",
+            ),
+            (caught / (caught + 0.03), "Close, but the 3% is a share of the healthy people, not of everyone."),
+            (_posterior([99, 1], [0.03, 1])[1], "That has the test catching every case, and it misses some."),
         ],
     )
 
@@ -218,6 +226,7 @@ def repeated_tests() -> keys.Key:
     return keys.function(
         right,
         cases=[(0.1, 0.8, 0.3, [True]), (0.03, 0.95, 0.1, [True, True, False]), (0.4, 0.7, 0.05, [False, False, True])],
+        within=0.0006,
         mistakes=[
             (
                 lambda base, hit, alarm, results: right(base, hit, alarm, results[-1:]),
@@ -291,10 +300,20 @@ def guess_the_weather() -> keys.Key:
     prior = [len(kind) for kind in kinds]
     quiet = [np.mean(kind.rentals < 3000) for kind in kinds]
     humid = [np.mean(kind.humidity > 80) for kind in kinds]
+    either = (days.weather == "wet", days.weather != "wet")
+    two_kinds = [[np.mean(clue[kind]) for kind in either] for clue in (days.rentals < 3000, days.humidity > 80)]
     return keys.number(
         _posterior(prior, quiet, humid)[0],
-        within=0.006,
+        within=0.004,
         mistakes=[
+            (
+                _posterior([kind.sum() for kind in either], *two_kinds)[0],
+                "That lumps clear and cloudy together. Give each of the three kinds its own likelihoods.",
+            ),
+            (
+                prior[0] * quiet[0] * humid[0] / (np.average(quiet, weights=prior) * np.dot(humid, prior)),
+                "The clues are independent only within a kind of weather. For the evidence, add up the three routes.",
+            ),
             (_posterior([1, 1, 1], quiet, humid)[0], "That leaves out the prior, and wet days are rare."),
             (_posterior(prior, quiet)[0], "That uses the rentals alone. Multiply by the humidity's likelihood too."),
             (

@@ -39,6 +39,8 @@ def first_grid() -> keys.Key:
             (likelihood[5:].sum(), "That adds up likelihoods. They are not a posterior until you normalise."),
             (1 - posterior.cdf(0.5), "That leaves out the rate of exactly 50%, which the question counts."),
             (posterior.cdf(0.4), "That is the chance that the rate is below 50%. Take the other side."),
+            (posterior.probs[5], "That is the rate of 50% alone. The higher rates count too."),
+            (bk.beta_binomial(3, 10).sf(0.5), "That is right for a smooth curve. Use the eleven `rates` here."),
         ],
     )
 
@@ -209,6 +211,10 @@ def log_evidence() -> keys.Key:
                 "The shift cancels in a posterior, but not here. What you subtracted has to be added back.",
             ),
             (
+                lambda prior, logs: special.logsumexp(logs),
+                "That adds up the likelihoods alone. Weight each by its prior.",
+            ),
+            (
                 lambda prior, logs: np.sum(np.log(prior) + logs),
                 "Adding logs multiplies the terms together, and the evidence is their sum.",
             ),
@@ -244,7 +250,7 @@ def winter_ozone() -> keys.Key:
     marginal = bk.Grid(sigmas, prior=sigmas).update(at_best_mu)
     return keys.number(
         1 - marginal.cdf(5),
-        within=0.022,
+        within=0.018,
         mistakes=[
             (
                 1 - bk.Grid(sigmas).update(at_best_mu).cdf(5),

@@ -54,8 +54,12 @@ def wide_flat_prior() -> keys.Key:
 def no_sales_expected() -> keys.Key:
     return keys.number(
         stats.betabinom.pmf(0, 10, 2, 8),
-        within=0.015,
+        within=0.006,
         mistakes=[
+            (
+                0.2,
+                "That is the prior's mean rate, or else too rough. Give the chance of an empty day to three decimals.",
+            ),
             (0.8**10, "That treats the rate as exactly 20%. Give each simulated day its own draw from the prior."),
             (stats.betabinom.sf(0, 10, 2, 8), "That is the chance of at least one sale."),
         ],
@@ -267,21 +271,23 @@ def tipping_sceptic() -> keys.Key:
     answer="ratio_interval",
     solution="""
         arms = bk.load("indomethacin").groupby("arm").pancreatitis
-        risks = {arm: bk.beta_binomial(y.sum(), len(y), stats.beta(2, 10)).rvs(200_000, rng) for arm, y in arms}
+        risks = {arm: bk.beta_binomial(y.sum(), len(y), stats.beta(5, 25)).rvs(200_000, rng) for arm, y in arms}
         ratio_interval = bk.hdi(risks["indomethacin"] / risks["placebo"])
     """,
     explanation="""One report: "Pancreatitis followed in 27 of 295 patients given indomethacin, and 52 of 307 given
-        a placebo. The drug most likely cuts the risk by a little under half, and we are 90% sure that the cut is
-        between about a quarter and two thirds. We began from the same mild prior for both groups, and the result
+        a placebo. The drug most likely cuts the risk by about 40%, and we are 90% sure that the cut is
+        between about 20% and 60%. We began from the same mild prior for both groups, and the result
         applies to patients like those in this trial." """,
 )
 def risk_ratio_interval() -> keys.Key:
     # Every pairing of evenly spaced quantiles stands in for draws, without their noise.
     levels = (np.arange(600) + 0.5) / 600
-    treated, placebo = (
-        bk.beta_binomial(outcomes.sum(), len(outcomes), stats.beta(2, 10)).ppf(levels)
-        for _, outcomes in bk.load("indomethacin").groupby("arm").pancreatitis
-    )
+    arms = bk.load("indomethacin").groupby("arm").pancreatitis
+
+    def risks(prior: Any) -> list[Any]:
+        return [bk.beta_binomial(outcomes.sum(), len(outcomes), prior).ppf(levels) for _, outcomes in arms]
+
+    treated, placebo = risks(stats.beta(5, 25))
     ratios = np.divide.outer(treated, placebo).ravel()
     return keys.number(
         bk.hdi(ratios),
@@ -290,6 +296,10 @@ def risk_ratio_interval() -> keys.Key:
             (
                 np.quantile(ratios, [0.05, 0.95]),
                 "That is the equal-tailed interval. A ratio is skewed, so the HDI differs.",
+            ),
+            (
+                bk.hdi(np.divide.outer(*risks(stats.beta(1, 1))).ravel()),
+                "That starts from a flat prior. Use the one given.",
             ),
             (bk.hdi(1 / ratios), "That is placebo over indomethacin. Turn the ratio over."),
             (bk.hdi(np.subtract.outer(treated, placebo).ravel()), "That is the difference in risk. Divide instead."),
