@@ -1,9 +1,13 @@
 """The check that follows every MCMC run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from bayeskit.text import suggestion
 
 MAX_R_HAT = 1.01
 MIN_ESS = 400
@@ -19,6 +23,8 @@ class Convergence:
 
     @property
     def problems(self) -> list[str]:
+        if np.isnan(self.ess):
+            return ["some are missing or infinite"]
         tests = {
             f"R-hat is {self.r_hat:.3f}, where {MAX_R_HAT} or less is needed": self.r_hat <= MAX_R_HAT,
             f"the effective sample size is {self.ess:.0f}, where {MIN_ESS} is needed": self.ess >= MIN_ESS,
@@ -39,21 +45,41 @@ class Convergence:
         return f"Do not trust these draws: {'; '.join(self.problems)}."
 
 
-def convergence(idata: Any, var_names: list[str] | None = None) -> Convergence:
+def convergence(idata: Any, var_names: Sequence[str] | None = None) -> Convergence:
     """Judge the result of `pm.sample` by R-hat, bulk and tail effective sample size, and divergences."""
-    from arviz_stats.base import array_stats
-
     if "posterior" not in getattr(idata, "children", ()):
         raise ValueError(f"pass the DataTree that pm.sample returns; this {type(idata).__name__} has no posterior")
-    posterior = idata["posterior"]
-    if posterior.sizes["chain"] < 2:
+    posterior = idata["posterior"].data_vars
+    names = [var_names] if isinstance(var_names, str) else list(posterior if var_names is None else var_names)
+    if not names:
+        raise ValueError("there are no variables to judge; name at least one in var_names, or leave it out")
+    for name in names:
+        if name not in posterior:
+            raise ValueError(f"the posterior has no variable {name!r}; {suggestion(name, posterior)}")
+    variables = [posterior[name].transpose(..., "chain", "draw").values for name in names]
+    draws = np.concatenate([values.reshape(-1, *values.shape[-2:]) for values in variables])
+    stats = idata["sample_stats"] if "sample_stats" in idata.children else {}
+    return of_chains(draws, divergences=int(stats["diverging"].sum()) if "diverging" in stats else 0)
+
+
+def of_chains(draws: ArrayLike, divergences: int = 0) -> Convergence:
+    """The same judgement on an array of (chains, draws), or of (quantities, chains, draws).
+
+    >>> of_chains(np.random.default_rng(0).normal(size=(4, 1000)))
+    Passed: R-hat at most 1.01, effective sample size at least 400, no divergences.
+    """
+    from arviz_stats.base import array_stats
+
+    draws = np.asarray(draws, dtype=float)
+    if draws.ndim < 2 or draws.shape[-2] < 2:
         raise ValueError("R-hat compares chains, and this run has only one; sample with chains=4")
-    variables = [posterior[name].transpose(..., "chain", "draw").values for name in var_names or posterior.data_vars]
-    draws = np.concatenate([values.reshape(-1, *values.shape[-2:]) for values in variables]).astype(float)
+    if draws.shape[-1] < 4:
+        raise ValueError(f"{draws.shape[-1]} draws a chain are too few to judge; sample with draws=1000")
+    draws = draws.reshape(-1, *draws.shape[-2:])
+    if not np.isfinite(draws).all():
+        return Convergence(r_hat=np.nan, ess=np.nan, divergences=divergences)
     # A quantity that is constant by construction has no R-hat. If all are constant, the sampler is stuck.
     moving = draws[np.ptp(draws, axis=(1, 2)) != 0]
-    stats = idata["sample_stats"] if "sample_stats" in idata.children else {}
-    divergences = int(stats["diverging"].sum()) if "diverging" in stats else 0
     if not len(moving):
         return Convergence(r_hat=np.inf, ess=1, divergences=divergences)
     with np.errstate(divide="ignore", invalid="ignore"):
