@@ -32,7 +32,7 @@ class Trial(NamedTuple):
 def overfitting() -> LiveFigure:
     """A polynomial fitted to 16 days: its degree and its prior, against its errors and its WAIC."""
     year = load("bikes").head(365).assign(rentals=lambda days: days.rentals / 1000)
-    temperatures = np.linspace(*year.temperature[::24].agg(["min", "max"]), 120)
+    temperatures = np.linspace(year.temperature[::24].min(), year.temperature[::24].max(), 120)
     # With x between −1 and 1, so is every power of it, and one prior sd means the same for them all.
     year["x"] = 2 * (year.temperature - temperatures[0]) / np.ptp(temperatures) - 1
     seen = year[::24]
