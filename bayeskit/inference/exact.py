@@ -53,7 +53,10 @@ def draw_posterior(
     typical = np.sqrt((unexplained + signal @ signal) / rows) or float(sigma_prior.median())
     sigma = _draw_sigma(log_likelihood, sigma_prior, typical, rng.random(draws))
     variance = sigma[:, None] ** 2 + strength**2
-    rotated = strength * signal / variance + sigma[:, None] / np.sqrt(variance) * rng.standard_normal(variance.shape)
+    # Rotating the noise changes nothing in theory. It cancels the SVD's arbitrary choice of signs and
+    # axes, so that one seed gives the same draws on every machine.
+    noise = rng.standard_normal(variance.shape) @ rotation.T
+    rotated = strength * signal / variance + sigma[:, None] / np.sqrt(variance) * noise
     return means + rotated @ rotation * sds, sigma
 
 

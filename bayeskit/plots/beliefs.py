@@ -61,7 +61,8 @@ def posterior(x: Any, prob: float = PROB, style: Style = POSTERIOR, ax: Axes | N
         top = np.interp(mean, values, heights)
         ax.plot([mean, mean], [0, top], color=style["color"], linewidth=1, label=f"mean {figure(mean)}")
     ax.set_ylim(0, max(ax.get_ylim()[1], 1.3 * heights.max()))  # room for the legend
-    ax.legend(loc="upper left" if values[heights.argmax()] > np.mean(ax.get_xlim()) else "upper right")
+    peak_from_left = np.interp(values[heights.argmax()], ax.get_xlim(), [0, 1])
+    ax.legend(loc="upper left" if peak_from_left > 0.58 else "upper right")
     return ax
 
 
