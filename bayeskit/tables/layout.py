@@ -129,7 +129,8 @@ def drop_footer(sheet: Sheet, footer: int | None) -> list[str]:
     last = sorted([*sheet.rows[::-1][:most].tolist(), *sheet.ragged], reverse=True)[:most]
     if footer is None:
         last = list(itertools.takewhile(lambda number: _is_footer(sheet, number), last))
-    notes = [f"Row {n:,} is taken for a total or a note, and is left out: {quoted(sheet.row(n))}." for n in last]
+    reason = "looks like a total or a note" if footer is None else "is in the footer"
+    notes = [f"Row {number:,} {reason}, and is left out: {quoted(sheet.row(number))}." for number in last]
     if last:
         end = np.searchsorted(sheet.rows, last[-1])
         sheet.columns, sheet.rows = [cells[:end] for cells in sheet.columns], sheet.rows[:end]

@@ -51,7 +51,7 @@ def read_table(
     """
     if decimal not in (None, ".", ",") or dayfirst not in (None, True, False):
         raise ValueError(f"decimal must be '.' or ',' and dayfirst True or False, not {decimal!r} and {dayfirst!r}")
-    missing, text = ([given] if np.isscalar(given) else list(given) for given in (missing, text))
+    missing, text = _listed(missing), _listed(text)
     file, content = sources.fetch(source)
     if isinstance(content, bytes) and content.startswith(workbook.SIGNATURES):
         cells = workbook.read(content, sheet, header)
@@ -93,6 +93,10 @@ def read_table(
     notes = [*cells.notes, *([] if footer is None else left_out), *doubts]
     table.attrs["reading"] = _account(file, table, notes, [cells.columns[place] for place in places.values()])
     return table
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if np.isscalar(given) else list(given)
 
 
 def _shared_decimal(columns: Iterable[Column]) -> str | None:

@@ -51,7 +51,10 @@ def _chosen(book: CalamineWorkbook, sheet: str | None) -> str:
     shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     names = [about.name for about in book.sheets_metadata if (about.typ, about.visible) == shown]
     if len(names) > 1:
-        names = [name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height]
+        # A single row or column beside a real table is a cover or a page of notes.
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sizes = {found.name: min(found.height, found.width, 2) for found in sheets}
+        names = [name for name, size in sizes.items() if size and size == max(sizes.values())]
     if len(names) > 1:
         raise ValueError(f"the workbook has data on the sheets {listing(names)}; choose one, as in sheet={names[0]!r}")
     if not names:

@@ -287,6 +287,7 @@ def test_sheets():
     with pytest.raises(ValueError, match="'Sheet', 'Later'; choose one"):
         read(book)
     assert list(read(book, sheet="Later")) == ["b"]
+    assert list(read(xlsx(["Read me"], ["See the next sheet"], Sales=[["a", "b"], [1, 2]]))) == ["a", "b"]
     with pytest.raises(ValueError, match="did you mean 'Later'"):
         read(book, sheet="later")
 
