@@ -47,7 +47,7 @@ def metropolis(log_density: Callable[[Any], float], start: ArrayLike, step: floa
     current: Any = origin if origin.ndim else float(origin)  # Python's floats are quicker than NumPy's
     height = log_density(current)
     if not math.isfinite(height):
-        raise ValueError(f"the log density at the start, {start}, is {height}; start from a possible value")
+        raise ValueError(f"the log density at the start, {current}, is {height}; start from a possible value")
     proposals, accepted, draws = [], [], []
     for move, log_uniform in zip(moves if origin.ndim else moves.tolist(), log_uniforms.tolist(), strict=True):
         proposal = current + move

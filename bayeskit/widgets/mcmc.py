@@ -11,7 +11,7 @@ from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, t
 
 THROWS = [10, 25, 50, 100, 200, 400, 800, 1600, 3200, 6400]
 STATES = ["hunting", "eating", "sleeping"]
-HABITS = {
+HABITS: dict[str, list[list[float]]] = {
     "ordinary": [[0.1, 0.8, 0.1], [0.05, 0.4, 0.55], [0.8, 0.15, 0.05]],
     "sluggish": [[0.91, 0.08, 0.01], [0.005, 0.94, 0.055], [0.08, 0.015, 0.905]],
     "clockwork": [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
@@ -70,7 +70,13 @@ def markov_chain() -> LiveFigure:
         ax.plot([], [], **style, marker="o", markevery=[-1], label=state)[0]
         for state, style in zip(STATES, GROUPS, strict=False)
     ]
-    ax.set(title="Their probabilities are not", xlabel="hours", ylabel="probability", ylim=(-0.03, 1.25), yticks=[0, 0.5, 1])
+    ax.set(
+        title="Their probabilities are not",
+        xlabel="hours",
+        ylabel="probability",
+        ylim=(-0.03, 1.25),
+        yticks=[0, 0.5, 1],
+    )
     ax.legend(loc="upper center", ncols=3, columnspacing=0.8, handlelength=1.8, handletextpad=0.4, fontsize=9)
 
     def update(hours: int, start: str, habits: str) -> str:

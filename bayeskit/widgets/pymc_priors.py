@@ -127,7 +127,7 @@ def _run(
 
 
 def _element(draws: Mapping[str, Floats], name: str, index: tuple[int, ...]) -> Floats:
-    values = draws[name][:, *index] if name in draws else np.empty(0)
+    values = np.moveaxis(draws[name], 0, -1)[index] if name in draws else np.empty(0)
     return values[np.abs(values) < 1e150]  # a vague prior can overflow
 
 
