@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bayeskit.course import editions, folder
+from bayeskit.tables.sources import MAX_BYTES
 
 WORKBOOK = Path("workbook")
 
@@ -75,6 +76,8 @@ def _lab(arguments: argparse.Namespace) -> int:
             "--ServerApp.ip=127.0.0.1",
             "--ServerApp.allow_root=True",  # containers often have no other user; the token still guards it
             "--ContentsManager.pre_save_hook=bayeskit.course.saved.pre_save_hook",
+            # An upload button sends its file as one message, and the default allows only 10 MB.
+            f"--ServerApp.tornado_settings={ {'websocket_max_message_size': 2 * MAX_BYTES} }",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",  # the default one goes to the network
             *([f"--ServerApp.port={arguments.port}"] if arguments.port is not None else []),
