@@ -42,7 +42,7 @@ def avocado_price() -> LiveFigure:
     left.legend(loc="upper left", ncols=2, columnspacing=1, handlelength=1.8)
     (band,) = right.fill([0], [0], color=POSTERIOR["color"], alpha=0.2, linewidth=0, label="90% HDI")
     (profit_line,) = right.plot([], [], **POSTERIOR)
-    (peak,) = right.plot([], [], "o", color=REFERENCE["color"], label="best observed price")
+    (peak,) = right.plot([], [], "o", color=REFERENCE["color"], label="best price in range")
     right.set(xlim=(0.4, 3.3), ylim=(0, 1.45), xlabel="price of one avocado", ylabel="profit, as a share of the best")
     right.set(title="The curve ends where the data end", yticks=[0, 0.25, 0.5, 0.75, 1])
     right.legend(loc="upper left", ncols=2, columnspacing=1, handlelength=1.4)

@@ -139,8 +139,9 @@ loss = np.maximum(sneakers_draws - clothes_draws, 0)
 print(f"expected loss: {loss.mean():.5f}, or {10_000 * loss.mean():.1f} clicks in 10,000 views")
 
 # %% [markdown]
-# Half a click in 10,000 views is all that the shop could hope to gain by testing for ever. This gives a rule
-# for stopping: decide beforehand what loss is too small to care about, and stop when the leader's falls below it.
+# Half a click in 10,000 views is all that the shop could expect to gain by testing for ever. This gives a rule
+# for stopping: decide beforehand what loss is too small to care about, and stop when the leader's falls below
+# it.
 #
 # ## The trap: averaging only the bad worlds
 #
@@ -222,9 +223,10 @@ bk.check("which-test-to-stop", can_stop)
 # %% [markdown]
 # ## A real test: does the recommender work?
 #
-# For a week in 2019, the Japanese fashion retailer ZOZO compared two ways of recommending items. One picked them at
-# random. The other learnt from clicks as it went, by *Thompson sampling*, which we will build in the next
-# chapter. It ran three campaigns, and we have a sample of 10,000 views for each policy in each, as totals by day.
+# For a week in 2019, the Japanese fashion retailer ZOZO compared two *policies*, or ways of recommending items.
+# One picked them at random. The other had learnt from clicks, by *Thompson sampling*, which we will build in
+# the next chapter. There were three campaigns, and we have a sample of 10,000 views for each policy in each, as
+# totals by day.
 #
 # `from_frame` adds up such a table. Clicks are far rarer here than on our banners, so the shop's prior would
 # be wrong, and we leave the default, which is flat.
@@ -252,8 +254,8 @@ plt.show()
 # against 38 tell us very little, and the women's is a tie. Ten thousand views sound plenty, but with rare
 # events it is the number of *clicks* that sets the precision.
 #
-# The learning policy changes as it goes, so its rate here is an average over that week. And report all three
-# campaigns. Had we shown only the men's, you would think the case much stronger than it is.
+# A policy that learns may do better or worse in another week, so these rates speak only for this one. And
+# report all three campaigns. Had we shown only the men's, you would think the case much stronger than it is.
 #
 # ### Exercise 4.5 (medium): does a tie mean equal?
 #
@@ -332,7 +334,9 @@ plt.show()
 # ## What peeking does
 #
 # It is tempting to look every morning, and stop as soon as either arm is 95% sure to be better. To rehearse that
-# we need 240,000 analyses, so we use a shortcut: with this many clicks, the gap's posterior is very nearly Normal.
+# we need 240,000 analyses, so we use a shortcut: with this many clicks, the gap's posterior is very nearly
+# Normal. Its sd comes from adding the two arms' **variances**, the squares of their sds, and taking the square
+# root.
 
 
 # %%
@@ -411,7 +415,8 @@ bk.check("planning-a-test", share_convincing)
 #
 # More buyers need not mean more money. In this simulated test, with 8,000 visitors to each arm, a banner that
 # promotes a sale gets 5% of visitors to buy, up from 4%, but their orders are smaller. The fair measure is
-# **revenue per visitor**, with a zero for everyone who bought nothing.
+# **revenue per visitor**, with a zero for everyone who bought nothing. We draw the orders with `lognormal`,
+# which gives mostly modest amounts and a long tail of large ones.
 
 # %%
 shop = np.random.default_rng(0)  # a generator of its own, so that the exercises leave these data alone
@@ -461,7 +466,7 @@ revenue_test
 # Should you trust those intervals? A method is **calibrated** if its 90% intervals hold the truth 90% of the
 # time, and that we can test. We simulate pairs of identical arms, with about 100 buyers each and a longer
 # tail than before, and count the intervals for the gap that include zero. For comparison we try a common
-# alternative, which assumes that order sizes are Exponential.
+# alternative, which does assume a curve: that the order sizes themselves are Exponential.
 
 
 # %%

@@ -191,9 +191,10 @@ bk.check("shared-revenue-draws", p_clothes_earn_more)
 # %% [markdown]
 # ## Regret
 #
-# A loss compares an option with zero. **Regret** compares it with the best that we could have done in that
-# same world. Making \$300 feels different if another campaign would have made \$900. Expected regret is
-# chapter 4's expected loss, now in dollars.
+# The chance of a loss compares an option with zero. **Regret** compares it with the best that we could have
+# done in that same world. Making \$300 feels different if another campaign would have made \$900. Expected
+# regret is what chapter 4 called expected loss, now in dollars. In this chapter, "loss" means only losing
+# money.
 
 # %%
 hindsight = profits.max(axis=1)
@@ -222,9 +223,9 @@ decision = bk.Decision(profits)
 decision
 
 # %% [markdown]
-# The option with the highest expected profit always has the lowest expected regret, since the two add up to
-# the same total for every option. The chance of being best is another matter. It counts wins and ignores
-# their size, so do not choose by it.
+# The option with the highest expected profit always has the lowest expected regret, since for every option the
+# two add up to the same total, the mean of `hindsight`. The chance of being best is another matter. It counts
+# wins and ignores their size, so do not choose by it.
 #
 # Look at the last line. Imagine an oracle who tells us the true rates and revenues before we book. We would
 # then take the best option in every world, and have no regret at all. So the most we should pay the oracle is
@@ -302,6 +303,7 @@ for name, style in zip(worth, GROUPS, strict=False):
 bk.plots.mark(ax, crossing, f"about ${round(crossing, -2):,.0f}", ha="right")
 bk.plots.ticks(ax.xaxis, "${:,.0f}")
 ax.set(title="A cautious shop takes clothes, and a bolder one takes bags")
+ax.set_xticks([200, 500, 1000, 2000, 5000, 10_000, 20_000])
 ax.set(xlabel="risk tolerance (log scale)", ylabel="certainty equivalent ($)")
 ax.legend(loc="lower right")
 plt.show()
@@ -465,7 +467,7 @@ for name, clicks in missed.items():
 # %%
 so_far = 20 * np.arange(1, 501)
 
-fig, (left, right) = plt.subplots(1, 2)
+fig, (left, right) = plt.subplots(1, 2, subplot_kw={"xticks": [0, 5000, 10_000]})
 for banner, rate in enumerate(true_rates):
     share = (shown["Thompson sampling"] == banner).mean(axis=1)
     left.plot(so_far[::20], share[::20], **GROUPS[5 - banner], label=f"{rate:.0%} banner")
@@ -517,7 +519,7 @@ bk.check("bike-capacity", capacity_and_worth)
 #
 # Not desktop, which cannot cover the fee. If the shop must book today, bags has the highest expected profit,
 # about \$450. Its lead is slim and leans on the prior, and a cautious owner should take clothes on mobile,
-# for about \$380 and a quarter of the chance of a loss.
+# for about \$380 and a 5% chance of a loss instead of 19%.
 #
 # The better course is to wait. A week's trial of bags costs \$50 and is worth about \$130. Run it, then book
 # whichever of the two has the higher posterior mean click rate. The analysis has told us what to do next, and

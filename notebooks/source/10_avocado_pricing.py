@@ -6,7 +6,7 @@
 #
 # The grocer is invented, and so is the **unit cost**, the \$0.60 that it pays for each avocado. The sales are
 # real. We will do the job as an analyst would: clean, model, check, decide, and write a memo that someone can
-# act on. Our first answer will pass every sampling diagnostic and be badly wrong.
+# act on. Our first answer will pass every check on the computation and be badly wrong.
 #
 # By the end you will be able to:
 #
@@ -119,6 +119,10 @@ bk.check("avocados-counted-once", billions_in_2017)
 # In words: each extra dollar changes sales by a fixed amount, and being organic shifts them by another. Volume is
 # in units of 100,000. The prior on the slope, Normal(−80, 1), stands for an expert who is very sure that a dollar
 # costs eight million sales a week. The other priors are wide.
+#
+# We fit it with PyMC, as is usual. If you skipped chapters [7](07_mcmc.ipynb) and [8](08_pymc_models.ipynb),
+# read the next cell as the priors and the formula, a line each. `pm.sample` then gets posterior draws from four
+# *chains*, separate random walks among the parameters' values.
 
 # %%
 national = nation.assign(volume=nation.volume / 100_000, organic=(nation.type == "organic").astype(int))
@@ -146,9 +150,11 @@ plt.suptitle("Four chains agree on every parameter")
 plt.show()
 
 # %% [markdown]
-# Everything that [chapter 8](08_pymc_models.ipynb) taught us to check is in order. The intercept is about 425, the
-# slope −80, the organic shift −291 and σ 41. So we go on to the decision: for four candidate prices, simulate a
-# week's organic sales from each draw, and multiply by the price to get **revenue**.
+# The chains have *converged*, by the checks of chapter 8: they agree (R-hat is near 1), they are worth
+# thousands of independent draws (the effective sample size), and no step went astray (a divergence). The
+# intercept is about 425, the slope −80, the organic shift −291 and σ 41. So we go on to the decision: for four
+# candidate prices, simulate a week's organic sales from each draw, and multiply by the price to get
+# **revenue**.
 
 # %% tags=["nbval-ignore-output"]
 luck = rng.normal(0, draws.sigma)  # the same luck at every price, so that it cannot pick the winner
@@ -193,6 +199,7 @@ fig.suptitle("The organic line has nothing to do with the organic data")
 plt.show()
 
 # %%
+# The same formula and slope prior, solved exactly, so that these figures do not depend on the chains.
 exact = bk.Regression("volume ~ price + organic", national, {"price": stats.norm(-80, 1)}).fit(seed=10)
 predicted = exact.expected(pd.DataFrame({"price": [0.75], "organic": [1]})).mean() * 100_000
 
@@ -203,9 +210,10 @@ print(f"lowest true organic price: ${organic.price[organic.price > 1].min():.2f}
 print(f"conventional ÷ organic volume: {nation.volume.sum() / organic.volume.sum() - 1:.0f}")
 
 # %% [markdown]
-# The winning price is far below any organic price on record, and it needs four times the best week's sales. Using a
-# model outside its data is **extrapolation**, and no diagnostic warns of it. We also maximised the wrong thing. A
-# grocer lives on **profit**, (price − unit cost) × volume, and at \$0.75 only 15 cents of each sale are profit.
+# The winning price is far below any organic price in these national rows, and it needs four times the best
+# week's sales. That is extrapolation, as in [chapter 6](06_regression.ipynb), and no check on the chains warns
+# of it. We also maximised the wrong thing. A grocer lives on **profit**, (price − unit cost) × volume, and at
+# \$0.75 only 15 cents of each sale are profit.
 #
 # Is the confident prior to blame? Refit with wide priors, and then on the sound organic weeks alone.
 
@@ -323,9 +331,13 @@ bk.check("elasticity-price-rise", share_lost)
 # %% [markdown]
 # ## Which model should we believe?
 #
-# [Chapter 9](09_model_comparison.ipynb) gave us WAIC, but there is a catch. Three models give densities of
-# log volume and one of volume, and a density is probability *per unit*. Near a volume $v$, one unit of log volume
-# spans $v$ avocados, so the density per avocado is $v$ times smaller:
+# WAIC, from [chapter 9](09_model_comparison.ipynb), estimates how well a model would predict weeks that it had
+# not seen. Its score, the *elpd*, adds up the log of the density that the model would give to each week's
+# sales, so higher is better.
+#
+# There is a catch. Three models give densities of log volume and one of volume, and a density is probability
+# *per unit*. A step of 0.01 in log volume is a change of 1%, which at a volume $v$ is $0.01 \times v$ avocados.
+# The same probability is spread over $v$ times as many units, so the density per avocado is $v$ times smaller:
 #
 # $$\log p(v) = \log p(\log v) - \log v$$
 #
@@ -340,10 +352,14 @@ per_avocado = {name: fits[name].log_likelihood() - log_volume for name in trends
 bk.compare(per_avocado | {"straight demand": fits["straight demand"]}).round().astype(int)
 
 # %% [markdown]
-# Year effects win by about three standard errors, and straight demand comes last. A few shaky rows make the
-# scores rough. More seriously, WAIC asks about a missing week whose neighbours are known, and a price is set for
-# weeks to come. So we also replay the last year: fit on the past alone, forecast four weeks at their actual prices, and
-# step forward. A year with no data yet borrows the level of the one before.
+# Year effects win, by about three times the `difference_se`, the standard error that says how far luck could
+# move each gap. Straight demand comes last. The scores are rough, as each model has a few *shaky rows*, weeks
+# that sway the fit too much for WAIC's approximation.
+#
+# More seriously, WAIC asks about a missing week whose neighbours are known, and a price is set for weeks to
+# come. So we also replay the last year: fit on the past alone, forecast four weeks at their actual prices, and
+# step forward. A year with no data yet borrows the level of the one before. We score the forecasts by their
+# coverage and their RMSE (root mean squared error), the size of a typical miss.
 
 
 # %%
@@ -375,8 +391,9 @@ plt.show()
 
 # %% [markdown]
 # WAIC's favourite forecasts worst: year effects could not see January 2018's growth coming. WAIC's loser does
-# as well as any. One year is a small test, and the two trends' intervals were wider than it needed, but no
-# model fails it. We have no grounds to throw any of them out, so all four go forward to the decision.
+# as well as any. One year is a small test, and the linear and quadratic trends' intervals were wider than they
+# needed to be, but no model fails it. We have no grounds to throw any of them out, so all four go forward to
+# the decision.
 #
 # ### Exercise 10.5 (medium): a change of units
 #
@@ -393,7 +410,8 @@ bk.check("jacobian-in-thousands", elpd_in_avocados)
 # For each draw and each price we need the volume to expect, under the latest week's conditions. If log volume is
 # Normal around $\mu$, then $e^\mu$ is the *median* week. Good weeks overshoot by more than bad ones fall short, so the
 # mean is a little higher, $e^{\mu + \sigma^2/2}$. We use that mean, since simulating noisy weeks would only make the
-# peak jitter. And we try only prices within the observed range.
+# peak jitter. The best price is the one with the highest *expected* profit, the mean over the draws, and we try
+# only prices within the observed range.
 
 # %%
 prices = np.linspace(weeks.price.min(), weeks.price.max(), 149)
@@ -433,7 +451,7 @@ for name, result in best.items():
 fig, axes = plt.subplots(4, 1, figsize=(7.6, 4.6), sharex=True)
 for ax, (name, result), style in zip(axes, best.items(), GROUPS, strict=False):
     shares = np.full(len(result.price_draws), 1 / len(result.price_draws))
-    ax.hist(result.price_draws, result.prices[204::8], weights=shares, color=style["color"], label=name)
+    ax.hist(result.price_draws, result.prices[180::8], weights=shares, color=style["color"], label=name)
     ax.legend(loc="upper right" if result.price < 1.9 else "upper left")
     bk.plots.ticks(ax.yaxis, "{:.0%}")
 bk.plots.ticks(ax.xaxis, "${:.2f}")
@@ -443,8 +461,9 @@ fig.suptitle("Four reasonable models, four different best prices")
 plt.show()
 
 # %% [markdown]
-# The three trends give about \$1.60, \$2.00 and \$2.40. The first and last intervals do not even overlap, and none
-# holds all of the answers. **A posterior measures doubt within a model, and none of the doubt between models.**
+# The three trends give about \$1.60, \$2.00 and \$2.40. The intervals for the linear trend and year effects do
+# not even overlap, and no model's interval holds all four answers. **A posterior measures doubt within a model,
+# and none of the doubt between models.**
 #
 # Why do such similar elasticities give such different prices? For log-log demand, the peak obeys the **markup rule**:
 #
@@ -471,8 +490,9 @@ bk.check("expected-profit-function", expected_profit)
 # ## A price that no model minds
 #
 # The flat top that makes the peak hard to find also makes it cheap to miss. As in [chapter
-# 5](05_decision_analysis.ipynb), ask about **regret**: here, the share of a model's best expected profit that we
-# give up by charging some other price.
+# 5](05_decision_analysis.ipynb), ask about *regret*, how far a choice falls short of the best one. There we
+# measured it in dollars, draw by draw. Here we go model by model, and take the share of its best expected
+# profit that we give up by charging some other price.
 
 # %%
 regret = pd.DataFrame({name: 1 - result.curve.profit / result.profit for name, result in best.items()})
@@ -559,9 +579,9 @@ bk.widgets.avocado_price()
 # ## Two doubts that remain
 #
 # **Nobody set these prices at random.** In [chapter 4](04_ab_testing.ipynb), chance decided who saw what. Here,
-# sellers chose, and they know things that our table does not. Something that moves both price and demand is a
-# **confounder**. In this simulated market the true elasticity is −1.6, and sellers charge a little more in weeks
-# that they expect to be busy.
+# sellers chose, and they know things that our table does not. Anything that moves both price and demand is a
+# confounder, like the busy days of chapter 6. In this simulated market the true elasticity is −1.6, and sellers
+# charge a little more in weeks that they expect to be busy.
 
 # %%
 busy, chance, noise = np.random.default_rng(10).normal(0, [[0.15], [0.1], [0.05]], (3, 169))

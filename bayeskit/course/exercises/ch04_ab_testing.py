@@ -79,6 +79,10 @@ def banner_lift() -> keys.Key:
                 "No draw has a gap of 15 percentage points. A lift is relative: compare the ratio, draw by draw.",
             ),
             (1 - right, "That is the chance that the lift is below 15%."),
+            (
+                _chance_above(clothes, sneakers, times=1 / 0.85),
+                "That divides the gap by the rate of clothes. A lift over sneakers is a share of sneakers' rate.",
+            ),
         ],
     )
 
@@ -175,6 +179,7 @@ def tie_is_not_equal() -> keys.Key:
         _chance_above(rate, rate, times=0.95) - _chance_above(rate, rate, times=1.05),
         within=0.015,
         mistakes=[
+            (0.5, "That is the chance that one policy is the better. How often is the lift within 5% of zero?"),
             (1, "Either one set of draws served both arms, or you used the difference, not the lift."),
             (
                 rate.cdf(1.05 * rate.mean()) - rate.cdf(0.95 * rate.mean()),
@@ -207,9 +212,10 @@ def best_of_four_subjects() -> keys.Key:
     duels = [_chance_above(question, rival) for rival in rivals]
     return keys.number(
         np.prod([rival.cdf(question.ppf(LEVELS)) for rival in rivals], axis=0).mean(),
-        within=0.015,
+        within=0.02,
         mistakes=[
             (duels[0], "That is its chance of beating the plain line. It has two more rivals."),
+            (duels[1], "That is its chance of beating the urgent line. It has two more rivals."),
             (duels[2], "That is its chance of beating the runner-up alone. It must beat all three at once."),
             (np.prod(duels), "The three duels are not independent: a high draw for the question wins them all."),
         ],

@@ -66,6 +66,10 @@ def bags_break_even() -> keys.Key:
         mistakes=[
             (rate.cdf(1 / 34), "That counts the revenue from a click and forgets its cost."),
             (bk.beta_binomial(*BAGS).cdf(1 / 9), "That uses a flat prior. Use Beta(2, 14)."),
+            (
+                rate.cdf(0.1 / stats.norm.ppf((np.arange(400) + 0.5) / 400, 0.9, 0.15)).mean(),
+                "That is the table's figure, with the revenue uncertain. Here the margin is exactly 90 cents.",
+            ),
             (rate.sf(1 / 9), "That is the chance of a profit."),
         ],
     )
@@ -208,6 +212,10 @@ def fifty_more_views() -> keys.Key:
                 stats.binom.pmf(clicks, 50, 9 / 56) @ np.maximum(bags, clothes) - now,
                 "That simulates the clicks from the mean rate. Draw a new rate for each simulated test.",
             ),
+            (
+                chances @ np.maximum(9000 * clicks / 50 - 1000, clothes) - now,
+                "That judges bags by the 50 new views alone. Add them to today's posterior.",
+            ),
         ],
     )
 
@@ -259,6 +267,10 @@ def thompson_traffic_share() -> keys.Key:
         np.mean(clothes.cdf(rates) * sneakers.cdf(rates)),
         within=0.02,
         mistakes=[
+            (
+                bk.ABTest({"clothes": CLOTHES, "sneakers": SNEAKERS, "bags": BAGS}).prob_best["bags"],
+                "That uses a flat prior, which flatters bags. Use Beta(2, 14).",
+            ),
             (1, "That always shows the highest mean, which is the greedy rule. Thompson sampling compares draws."),
             (
                 bags.mean() / (clothes.mean() + sneakers.mean() + bags.mean()),

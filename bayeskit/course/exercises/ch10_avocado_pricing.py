@@ -37,6 +37,10 @@ def counted_once() -> keys.Key:
             (by_region.sum(), "That adds every row, so a sale counts in its market, its region and the nation."),
             (by_region.sum() - country, "You dropped TotalUS, but the large regions still contain the markets."),
             (by_region.sum() - 2 * country, "That is the 45 markets alone, and they do not cover the country."),
+            (
+                sales.query("region == 'TotalUS' and type == 'conventional'").volume.sum() / 1e9,
+                "That is the conventional avocados alone. Count both types.",
+            ),
         ],
     )
 
@@ -145,6 +149,10 @@ def jacobian_in_thousands() -> keys.Key:
             (-600, "A density is probability per unit, so it changes when the unit does."),
             (-600 + shift, "That converts one week's density. The elpd adds up all of the weeks."),
             (-600 - 169 * shift, "Wrong direction: one avocado is a narrower slice than a thousand."),
+            (
+                -600 - np.log(bk.load("avocados").query("region == 'LosAngeles' and type == 'organic'").volume).sum(),
+                "That is the correction for a model of log volume. This one only divides volume by 1,000.",
+            ),
             (-600 - 169 * 3, "The elpd uses natural logs, not logs to base 10."),
         ],
     )
@@ -215,8 +223,17 @@ def least_regret_price() -> keys.Key:
     profits = np.array([[20.0, 19, 18, 14, 10], [100, 150, 180, 196, 200], [50, 49, 44, 42, 30]])
     return keys.function(
         right,
-        cases=[(prices, profits), (2 * prices[:4], np.array([[10.0, 9.4, 7, 5], [60, 80, 95, 100]]))],
+        cases=[
+            (prices, profits),
+            (2 * prices[:4], np.array([[10.0, 9.4, 7, 5], [60, 80, 95, 100]])),
+            # The least average regret and the least worst regret are at different prices here.
+            (prices[1:], np.array([[10, 9.9, 9.2, 5], [8.5, 8.8, 9.2, 10], [10, 9.9, 9.2, 9]])),
+        ],
         mistakes=[
+            (
+                lambda prices, profits: prices[(profits / profits.max(axis=1, keepdims=True)).mean(axis=0).argmax()],
+                "That goes by the average regret over the models. Judge each price by its largest.",
+            ),
             (
                 lambda prices, profits: prices[(profits.max(axis=1, keepdims=True) - profits).max(axis=0).argmin()],
                 "That goes by dollars, so the model with the largest profits decides. Use each model's own shares.",
