@@ -232,22 +232,27 @@ model = bk.CategoricalForecast(train, target="ozone", features=features)
 model
 
 # %% [markdown]
+# The model does not know that ozone cannot be negative, but the spare bins below zero hold almost no probability.
+#
 # Tomorrow is a hot Saturday in summer. We take in one fact at a time, multiplying the last posterior by the
 # new fact's likelihood.
 
 # %%
 tomorrow = {"season": "summer", "day": "weekend", "warmth": "hot"}
 
-fig, axes = plt.subplots(1, 3, figsize=(7.6, 3), sharey=True)
-before, known = model.prior, {}
-for ax, (name, category) in zip(axes, tomorrow.items(), strict=True):
+chain, known = [model.prior], {}
+for name, category in tomorrow.items():
     known[name] = category
     after = model.posterior(known)
+    chain.append(after)
     print(f"+ {category:8} mean {after.mean():.1f} ppb, chance of a high day {1 - after.cdf(35):.0%}")
+
+# %%
+fig, axes = plt.subplots(1, 3, figsize=(7.6, 3), sharey=True)
+for ax, category, before, after in zip(axes, tomorrow.values(), chain, chain[1:], strict=False):
     bk.plots.curve(after, POSTERIOR, ax=bk.plots.curve(before, PRIOR, ax=ax))
     ax.set(title=f"+ {category}", xlabel="ozone (ppb)", xlim=(0, 59), ylim=(0, 0.08))
     ax.label_outer()
-    before = after
 fig.legend(ax.lines, ["before", "after"], loc="outside lower center", ncols=2)
 fig.suptitle("Summer, the weekend and the heat each push the forecast up")
 plt.show()
@@ -364,6 +369,7 @@ def crps(forecast, outcome):
     return np.sum((forecast.cdf(x) - (x >= outcome)) ** 2) * (x[1] - x[0])
 
 
+# %%
 fig, axes = plt.subplots(1, 2, figsize=(7.6, 2.9), sharey=True)
 for ax, (name, given) in zip(axes, {"prior": {}, "hot summer weekend": tomorrow}.items(), strict=True):
     forecast = model.posterior(given)
@@ -392,7 +398,8 @@ def crps_of_draws(draws, outcome):
 bk.check("ozone-crps", crps_of_draws)
 
 # %% [markdown]
-# Now the test. `predict` gives a forecast for every row of a table.
+# Now the test. `predict` gives a forecast for every row of a table. We report all three scores, and the average
+# width of the 90% HDIs in ppb.
 
 
 # %%
@@ -427,15 +434,14 @@ forecasts = model.predict(test)
 low, high = np.transpose([bk.hdi(forecast) for forecast in forecasts])
 missed = ~test.ozone.between(low, high)
 
+# %%
 fig, ax = plt.subplots()
-ax.fill_between(
-    test.date, low, high, step="mid", color=POSTERIOR["color"], alpha=0.25, lw=0, label="90% HDI"
-)
+band = {"color": POSTERIOR["color"], "alpha": 0.25, "linewidth": 0}
+ax.fill_between(test.date, low, high, step="mid", **band, label="90% HDI")
 ax.plot(test.date[~missed], test.ozone[~missed], **DATA, label="inside")
 ax.plot(test.date[missed], test.ozone[missed], "x", color=MISTAKE["color"], ms=4, label="outside")
-ax.set(
-    title=f"The intervals follow the year, and miss {missed.sum()} of its 366 days", ylabel="ozone (ppb)"
-)
+ax.set(title=f"The intervals follow the year, and miss {missed.sum()} of its 366 days")
+ax.set(ylabel="ozone (ppb)")
 ax.legend(loc="upper right")
 plt.show()
 
@@ -471,7 +477,7 @@ for (name, scores), style in zip(trials.items(), GROUPS, strict=False):
     axes[1].plot(scores["coverage (%)"], **style)
 axes[1].axhline(90, **REFERENCE)
 axes[0].set(xlabel="test year", ylabel="CRPS (ppb)", xticks=years[::3])
-axes[1].set(xlabel="test year", ylabel="days inside the 90% HDI (%)", xticks=years[::3])
+axes[1].set(xlabel="test year", ylabel="coverage (%)", xticks=years[::3])
 fig.legend(loc="outside lower center", ncols=3)
 fig.suptitle("More features give better forecasts, but intervals that promise too much")
 plt.show()

@@ -73,6 +73,7 @@ def smoothing() -> keys.Key:
                 lambda counts, shape, m: (counts + m) / np.sum(counts + m),
                 "That adds `m` days to every bin. There are `m` in all, shared out by `shape`.",
             ),
+            (lambda counts, shape, m: counts + m * shape, "Those are numbers of days. Turn them into probabilities."),
             (lambda counts, shape, m: right(counts, shape, 1), "That adds one imaginary day, whatever `m` is."),
         ],
     )
@@ -105,6 +106,7 @@ def chain() -> keys.Key:
         within=0.006,
         mistakes=[
             (p_high(None), "That uses the likelihoods alone. High days are rare to begin with."),
+            (0.1 * 0.9 / (prior @ sunny), "That has taken in the sunshine. Tomorrow is windless too."),
             (0.1 * 0.9 * 0.6, "That is prior × likelihoods. Normalise it over the three bins."),
             (
                 0.1 * 0.9 * 0.6 / (prior @ sunny) / (prior @ windless),
