@@ -21,7 +21,7 @@ import time
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import stats
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold
 
@@ -58,11 +58,10 @@ pd.concat([cafes.head(3).drop(columns="visitors"), site])
 
 # %%
 cafes["y"] = np.log(cafes.visitors)
+units = {"visitors": "visitors", "y": "log visitors"}
 
 fig, axes = plt.subplots(2, 2, figsize=(7.6, 4.8))
-for (top, bottom), name, unit in zip(
-    axes.T, ["visitors", "y"], ["visitors", "log visitors"], strict=True
-):
+for (top, bottom), (name, unit) in zip(axes.T, units.items(), strict=True):
     top.hist(cafes[name], 30, color=DATA["color"], alpha=0.6)
     top.set(xlabel=unit, ylabel="cafés")
     (normal, ordered), (slope, middle, _) = stats.probplot(cafes[name])
@@ -86,7 +85,7 @@ print(f"raw visitors, 25 at a time: {passes} of {len(batches)} batches pass")
 
 # %% [markdown]
 # The logs pass, but so do nearly all the skewed batches. A large p-value may only mean that there are few data.
-# Ours are also too large, because we fitted the Normal's mean and sd to the very values being tested. And
+# These p-values are also inflated, because we fitted the Normal's mean and sd to the very values being tested. And
 # what a model needs is the right shape *given the features*, which this test never looks at. Coverage on
 # held-out cafés will tell us more.
 #
@@ -102,15 +101,15 @@ bk.check("cafe-from-logs", p_over_300)
 # %% [markdown]
 # ## From measurements to bands
 #
-# Two of our models need categories. So we cut each measurement at its quartiles, into four **bands** numbered
-# 0 to 3, and give every model the same bands. The cuts are something that we *learn*, so they must come from
-# the training rows alone.
+# Two of our models need categories. So we cut each measurement at its **quartiles**, the 25%, 50% and 75% quantiles,
+# into four **bands** numbered 0 (lowest) to 3, and give every model the same bands. The cuts are something that we
+# *learn*, so they must come from the training rows alone.
 
 
 # %%
 def banded(rows, train, features):
     """The rows, with each measurement replaced by its band among the training rows."""
-    measured = [name for name in features if train[name].nunique() > 4]
+    measured = [name for name in features if train[name].nunique() > 4]  # the rest are categories
     cuts = {name: np.quantile(train[name], [0.25, 0.5, 0.75]) for name in measured}
     return rows.assign(**{name: np.searchsorted(cuts[name], rows[name]) for name in measured})
 
@@ -124,16 +123,17 @@ fig, axes = plt.subplots(1, 6, figsize=(7.6, 2.9), sharey=True)
 for ax, name in zip(axes, features, strict=True):
     typical = np.exp(known.groupby(name).y.mean()).rename(str)
     ours = str(new[name].item())
-    ax.bar(typical.index, typical, color=np.where(typical.index == ours, POSTERIOR["color"], "0.8"))
+    ax.bar(typical.index, typical, color=np.where(typical.index == ours, GROUPS[0]["color"], "0.8"))
     ax.set(xlabel=name)
 axes[0].set(ylabel="typical visitors a day")
 axes[-1].tick_params("x", rotation=90)
-fig.suptitle("The site (blue) is in a good band on most features")
+fig.suptitle("The site (dark bars) is in a good band on most features")
 plt.show()
 
 # %% [markdown]
-# No single band comes near 300. The question is what several advantages come to together. Notice, too, that
-# cafés with more rivals do *better*. Rivals gather where the offices are, and take some of the credit.
+# Each bar is the mean of a band's log visitors, turned back into visitors. None comes near 300. The question is what
+# several advantages come to together. Notice, too, that cafés with more rivals do *better*. Rivals gather where the
+# offices are, so they get some of the credit for the office workers' custom.
 #
 # ### Exercise 12.2 (medium): bands without peeking
 #
@@ -194,16 +194,15 @@ plt.show()
 
 
 # %%
-def subset_beliefs(train, row, features):
-    """The belief before any feature, and after each."""
-    y = train.y.to_numpy()
-    beliefs = [bk.NormalGamma(mu=y.mean(), kappa=1, alpha=1, beta=y.var())]
-    for name in features:
-        beliefs.append(beliefs[-1].update(y[train[name].to_numpy() == row[name]]))
-    return beliefs
+def weak_prior(y):
+    return bk.NormalGamma(mu=y.mean(), kappa=1, alpha=1, beta=y.var())
 
 
-beliefs = subset_beliefs(known, new.iloc[0], features)
+subsets = [known.y[known[name] == new[name].item()] for name in features]
+beliefs = [weak_prior(known.y.to_numpy())]
+for subset in subsets:
+    beliefs.append(beliefs[-1].update(subset))
+
 steps = {"rows counted": [b.kappa - 1 for b in beliefs], "median": [np.exp(b.mu) for b in beliefs]}
 pd.DataFrame(steps, ["prior", *features]).round().astype(int)
 
@@ -213,7 +212,7 @@ by_subsets = beliefs[-1].predictive()
 fig, ax = plt.subplots()
 ax.hist(cafes.y, 25, density=True, color=DATA["color"], alpha=0.25, label="all cafés")
 in_visitors(bk.plots.curve(by_subsets, MISTAKE, "forecast for the site", ax=ax))
-ax.set(title="One smooth hump, and little better than the chain as a whole", ylim=(0, 0.95))
+ax.set(title="One smooth hump, but barely above the chain as a whole", ylim=(0, 0.95))
 plt.show()
 
 # %% [markdown]
@@ -242,13 +241,12 @@ def discounted(belief, times):
     return bk.NormalGamma(belief.mu, belief.kappa / times, belief.alpha / times, belief.beta / times)
 
 
-subsets = [known.y[known[name] == new[name].item()] for name in features]
 average = np.average([y.mean() for y in subsets], weights=[len(y) for y in subsets])
 assert np.isclose(discounted(beliefs[-1], len(features)).mu, average, atol=0.001)
 
 # %% [markdown]
-# The `assert` shows the second fault, which is worse. The forecast is just the weighted **average** of the six
-# subsets' means, so it can never be better than the best of them. Good news can even pull it down, if the
+# The `assert` shows the second fault, which is worse. The centre, $\mu$, is just the weighted **average** of the six
+# subsets' means, so it can never be higher than the highest of them. Good news can even pull it down, if the
 # news before it was better.
 #
 # Bayes' theorem is not to blame. Updating one belief with all those rows says that they are all draws from
@@ -284,21 +282,24 @@ def fit_regression(train, features):
 
 
 fit = fit_regression(known, features)
-by_regression = fit.predict(new, seed=0)[:, 0]
-print(f"median: {np.exp(fit.expected(new).mean()).round(-1):.0f} visitors")
+line = fit.expected(new)
+sd = np.sqrt(line.var() + np.mean(fit.draws.sigma**2))  # doubt about the line, plus noise
+by_regression = stats.norm(line.mean(), sd)  # with 400 rows, the predictive is all but Normal
+print(f"median: {np.exp(by_regression.median()).round(-1):.0f} visitors")
 
 # %% [markdown]
 # A manager will ask why. To answer, start from the average café and give it the site's features one at a time.
 # In a regression the steps are the same whatever their order.
 
 # %%
-paths, changed = {"regression": [fit.expected().mean()], "subsets": [b.mu for b in beliefs]}, known
+changed = [known]
 for name in features:
-    changed = changed.assign(**{name: new[name].item()})  # every café gets the site's band
-    paths["regression"].append(fit.expected(changed).mean())
+    changed.append(changed[-1].assign(**{name: new[name].item()}))  # every café gets the site's band
+paths = {"regression": [fit.expected(rows).mean() for rows in changed]}
+paths["subsets"] = [belief.mu for belief in beliefs]
 
 factors = pd.DataFrame({model: np.exp(np.diff(path)) for model, path in paths.items()}, features)
-factors.T.round(1)
+factors.T.round(2)
 
 # %%
 fig, ax = plt.subplots()
@@ -327,7 +328,7 @@ bk.widgets.cafe_site()
 #   subsets' median never comes near break-even.
 # - Drag the distance to the metro slowly. The forecast stands still and then jumps, because the models see
 #   only the band. That is the price of banding.
-# - Raise the rivals from 0 to 10. The subsets' median goes up. The regression, which holds the offices
+# - Raise the rivals from 0 to 10. The subsets' median creeps up. The regression, which holds the offices
 #   fixed, finds that rivals cost visitors, as they do in the simulation.
 #
 # ## A second trap: the mean that is not there
@@ -335,27 +336,27 @@ bk.widgets.cafe_site()
 # We have been quoting medians. To turn a forecast of the log into visitors, take `np.exp` of its median or of
 # its interval's ends, and the probabilities carry over. The mean does not, and for a Student-t it is worse
 # than that. The exponential grows faster than the t's tail shrinks, so a **log-t** has no finite mean.
-# Software will average its draws all the same. Here is a forecast based on just two cafés.
+# Software will average its draws all the same. Here is a forecast based on just two cafés. We draw from it in five
+# separate runs, and follow the mean and the median as the draws pile up.
 
 # %%
 thin = beliefs[0].update(cafes.y[:2]).predictive()
 sizes = np.geomspace(10, 200_000, 40).astype(int)
 
+runs = np.exp(thin.rvs((5, sizes[-1]), random_state=rng))
+means = [runs[:, :n].mean(axis=1) for n in sizes]
+medians = [np.median(runs[:, :n], axis=1) for n in sizes]
+
+# %%
 fig, ax = plt.subplots()
-for _ in range(5):
-    visitors = np.exp(thin.rvs(sizes[-1], random_state=rng))
-    (means,) = ax.loglog(sizes, [visitors[:n].mean() for n in sizes], **MISTAKE, linewidth=1.3)
-    (medians,) = ax.loglog(sizes, [np.median(visitors[:n]) for n in sizes], **POSTERIOR, linewidth=1.3)
-ax.set_ylim(50, 1e6)
+ax.loglog(sizes, means, **MISTAKE, linewidth=1.3)[0].set_label("mean of the draws")
+ax.loglog(sizes, medians, **POSTERIOR, linewidth=1.3)[0].set_label("median of the draws")
+ax.set(title="In five runs, the median settles and the mean does not", ylim=(50, 1e6))
+ax.set(xlabel="draws", ylabel="visitors a day")
 ax.minorticks_off()
-bk.plots.ticks(ax.xaxis, "{:,.0f}")
-bk.plots.ticks(ax.yaxis, "{:,.0f}")
-ax.legend([means, medians], ["mean of the draws", "median of the draws"], loc="upper left")
-ax.set(
-    title="In five runs, the median settles and the mean does not",
-    xlabel="draws",
-    ylabel="visitors a day",
-)
+for axis in (ax.xaxis, ax.yaxis):
+    bk.plots.ticks(axis, "{:,.0f}")
+ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
@@ -382,9 +383,9 @@ bk.check("cafe-log-t", right_statement)
 # yes-or-no questions about the features, on resampled data, and averages their answers. We use scikit-learn's,
 # with its default settings. It gives one number for each café and no distribution.
 #
-# [Chapter 9](09_model_comparison.ipynb) held out one set of rows. With only 400, we would like to test on all of
-# them. In **k-fold cross-validation** we deal the rows into $k$ groups, called folds, and predict each fold from
-# a model trained on the others. We use five folds, the same for every model, and learn the bands afresh each time.
+# With only 400 cafés, we would like to test on all of them. So, as in [chapter 9](09_model_comparison.ipynb), we deal
+# the rows into five folds and predict each fold from the other four. This is called **k-fold cross-validation**, here
+# with $k = 5$. Every model gets the same folds, and the bands are learnt afresh for each.
 #
 # Each model becomes a function from training and test rows to a table, on the log scale. A Bayesian model gives
 # its median, its 90% HDI and the log of the density at the outcome.
@@ -393,29 +394,40 @@ bk.check("cafe-log-t", right_statement)
 # %%
 def naive_bayes(train, test, features):
     model = bk.CategoricalForecast(train, "y", features)
-    rows = [(grid.ppf(0.5), *bk.hdi(grid)) for grid in model.predict(test)]
-    return pd.DataFrame(rows, columns=["centre", "low", "high"]).assign(
-        log_score=model.log_density(test)
-    )
+    centre, low, high = np.transpose([(grid.ppf(0.5), *bk.hdi(grid)) for grid in model.predict(test)])
+    log_score = model.log_density(test)
+    return pd.DataFrame({"centre": centre, "low": low, "high": high, "log_score": log_score})
 
 
+# %% [markdown]
+# The subset method has a short cut, which lays its double counting bare. Updating with each subset in turn is the same
+# as updating once, with every training café repeated as many times as it shares a band with the site.
+
+
+# %%
 def subset_method(train, test, features, times=1):
-    ends = [subset_beliefs(train, row, features)[-1] for row in test.to_dict("records")]
-    b = pd.DataFrame([discounted(belief, times) for belief in ends])
+    y = train.y.to_numpy()
+    shared = sum(test[name].to_numpy()[:, None] == train[name].to_numpy() for name in features)
+    start = weak_prior(y)
+    b = pd.DataFrame([discounted(start.update(np.repeat(y, repeats)), times) for repeats in shared])
     t = stats.t(2 * b.alpha, b.mu, np.sqrt(b.beta * (b.kappa + 1) / (b.alpha * b.kappa)))  # all at once
     low, high = t.interval(0.9)  # symmetric, so this is the HDI
     return pd.DataFrame({"centre": b.mu, "low": low, "high": high, "log_score": t.logpdf(test.y)})
+
+
+assert np.isclose(subset_method(known, new.assign(y=0), features).centre.item(), beliefs[-1].mu)
 
 
 # %%
 def regression(train, test, features):
     fit = fit_regression(train, features)
     low, high = np.quantile(fit.predict(test, seed=0), [0.05, 0.95], axis=0)  # symmetric too
-    log_score = special.logsumexp(fit.log_likelihood(test), axis=0) - np.log(len(fit.draws))
-    centre = fit.expected(test).mean(axis=0)
-    return pd.DataFrame({"centre": centre, "low": low, "high": high, "log_score": log_score})
+    lines, sigma = fit.expected(test), fit.draws[["sigma"]].to_numpy()  # a row for each draw
+    log_score = np.log(stats.norm.pdf(test.y, lines, sigma).mean(axis=0))
+    return pd.DataFrame({"centre": lines.mean(axis=0), "low": low, "high": high, "log_score": log_score})
 
 
+# %%
 def forest(train, test, features):
     x = pd.get_dummies(pd.concat([train, test])[features])  # a 0/1 column for each type of street
     y = train.y.round(6)  # a log's last digit varies by machine, and could tip a tied split
@@ -423,15 +435,24 @@ def forest(train, test, features):
     return pd.DataFrame({"centre": trees.predict(x[len(train) :])})
 
 
+# %% [markdown]
+# One function deals the folds, and another runs a model over them and times it.
+
+
 # %%
-def cross_validate(model, table, features, bands=True, **options):
+def deal(table, to_band):
+    """Five pairs of training and test rows, with the named features banded."""
+    splits = KFold(5, shuffle=True, random_state=0).split(table)
+    pairs = [(table.iloc[kept], table.iloc[held_out]) for kept, held_out in splits]
+    return [(banded(train, train, to_band), banded(test, train, to_band)) for train, test in pairs]
+
+
+# %%
+def cross_validate(model, folds, features, **options):
     start, parts = time.process_time(), []
-    for kept, held_out in KFold(5, shuffle=True, random_state=0).split(table):
-        train, test = table.iloc[kept], table.iloc[held_out]
-        if bands:
-            train, test = banded(train, train, features), banded(test, train, features)
-        parts.append(model(train, test, features, **options).set_index(test.index))
-    return pd.concat(parts).sort_index().assign(y=table.y, seconds=time.process_time() - start)
+    for train, test in folds:
+        parts.append(model(train, test, features, **options).set_index(test.index).assign(y=test.y))
+    return pd.concat(parts).sort_index().assign(seconds=time.process_time() - start)
 
 
 # %% [markdown]
@@ -449,27 +470,35 @@ def cross_validate(model, table, features, bands=True, **options):
 
 # %%
 def contest(table, features):
+    folds, raw_folds = deal(table, features), deal(table, [])
     return {
-        "naive Bayes": cross_validate(naive_bayes, table, features),
-        "subsets": cross_validate(subset_method, table, features),
-        "subsets, discounted": cross_validate(subset_method, table, features, times=len(features)),
-        "regression": cross_validate(regression, table, features),
-        "forest": cross_validate(forest, table, features),
-        "forest, no bands": cross_validate(forest, table, features, bands=False),
+        "naive Bayes": cross_validate(naive_bayes, folds, features),
+        "subsets": cross_validate(subset_method, folds, features),
+        "subsets, discounted": cross_validate(subset_method, folds, features, times=len(features)),
+        "regression": cross_validate(regression, folds, features),
+        "forest": cross_validate(forest, folds, features),
+        "forest, no bands": cross_validate(forest, raw_folds, features),
     }
 
 
+# %%
 def scores(result):
-    row = {"R²": f"{1 - np.mean((result.y - result.centre) ** 2) / np.var(result.y):.2f}"}
+    row = {"R²": 1 - np.mean((result.y - result.centre) ** 2) / np.var(result.y)}
     if "log_score" in result:
-        row["coverage"] = f"{result.y.between(result.low, result.high).mean():.0%}"
-        row["log score"] = f"{result.log_score.mean():.2f}"
+        row["coverage"] = result.y.between(result.low, result.high).mean()
+        row["log score"] = result.log_score.mean()
     return row
 
 
-# %%
+# %% tags=["nbval-ignore-output"]
 on_cafes = contest(cafes, features)
-pd.DataFrame({name: scores(result) for name, result in on_cafes.items()}).T.fillna("")
+board = pd.DataFrame(map(scores, on_cafes.values()), list(on_cafes))
+assert np.allclose(board["R²"], [0.39, 0.21, 0.21, 0.48, 0.40, 0.49], atol=0.03)
+assert np.allclose(board.coverage.dropna(), [0.83, 0.92, 0.93, 0.90], atol=0.02)
+board.round(2)
+
+# %% [markdown]
+# The forests have no coverage or log score, hence the `NaN`s. Their last digit may differ on your machine.
 
 # %%
 styles = {"naive Bayes": GROUPS[0], "subsets": MISTAKE, "regression": PREDICTION, "forest": GROUPS[4]}
@@ -486,8 +515,8 @@ plt.show()
 
 # %% [markdown]
 # On the same bands the regression wins, as we should expect on data made in its own image, and its intervals
-# cover about what they promise. Given the raw measurements, the forest edges ahead of it. Naive Bayes has fair
-# centres but the worst log score, because it is sometimes very sure and wrong.
+# cover about what they promise. Given the raw measurements, the forest catches up, and in our run edges ahead. Naive
+# Bayes has fair centres, but too little coverage and the worst log score, because it is sometimes very sure and wrong.
 #
 # The subset method accounts for less than half as much as the regression, and discounting changes almost
 # nothing. Yet its coverage is fine. An interval that spans nearly the whole chain will cover nearly every café, so
@@ -518,7 +547,8 @@ bk.check("cafe-r-squared", r_squared)
 # ## Real places: the Paris Métro
 #
 # Nobody designed the next dataset to suit a model. It gives the yearly entries at 304 Métro stations, with each
-# one's position, its number of lines, its links to three other networks and whether it is inside the city.
+# one's position, its number of lines, whether it is inside the city, and whether it links to the trams or to the RER
+# and Transilien railways.
 #
 # Coordinates become features once we turn them into distances. A degree of latitude is about 111 km, and a
 # degree of longitude is shorter by the cosine of the latitude. We measure how far each station is from
@@ -530,8 +560,8 @@ north = 111.2 * (metro.latitude.to_numpy() - 48.853)
 east = 111.2 * (metro.longitude.to_numpy() - 2.3499) * np.cos(np.radians(48.853))
 between = np.hypot(north[:, None] - north, east[:, None] - east)
 
-metro["centre_km"] = np.hypot(north, east)
-metro["neighbour_km"] = np.sort(between)[:, 1]  # the nearest of all is the station itself
+metro["centre_km"] = np.hypot(north, east).round(6)  # so that equal distances tie on every machine
+metro["neighbour_km"] = np.sort(between)[:, 1].round(6)  # the nearest of all is the station itself
 metro["lines"] = metro.lines.clip(upper=3)
 metro["y"] = np.log(metro.passengers)
 station_features = ["lines", "rer", "tramway", "transilien", "in_paris", "centre_km", "neighbour_km"]
@@ -547,9 +577,12 @@ ax.set(xlabel="km east of Notre-Dame", ylabel="km north of Notre-Dame")
 ax.legend(title="area shows entries", loc="upper left", bbox_to_anchor=(1, 1), markerscale=0.7)
 plt.show()
 
-# %%
+# %% tags=["nbval-ignore-output"]
 on_metro = contest(metro, station_features)
-pd.DataFrame({name: scores(result) for name, result in on_metro.items()}).T.fillna("")
+board = pd.DataFrame(map(scores, on_metro.values()), list(on_metro))
+assert np.allclose(board["R²"], [0.31, 0.03, 0.03, 0.45, 0.46, 0.41], atol=0.03)
+assert np.allclose(board.coverage.dropna(), [0.85, 0.91, 0.91, 0.91], atol=0.02)
+board.round(2)
 
 # %%
 fig, axes = plt.subplots(1, 4, figsize=(7.6, 2.8), sharex=True, sharey=True)
@@ -568,20 +601,20 @@ plt.show()
 # line, no tram and no railway, so most subsets are nearly the whole network, and they drown the few that say
 # something. The regression reaches 0.45 on the very same features.
 #
-# The forest on bands has the best R² this time, and the raw distances only make it worse. Is its lead more than luck?
+# In our run the forest on bands has the best R², and the raw distances only make it worse. Is its lead more than luck?
 # Both models predicted the same stations, so we can compare their squared errors pair by pair, as chapter 9
 # did with WAIC. The rows share training data, so take the standard errors as rough.
 
-# %%
+# %% tags=["nbval-ignore-output"]
 for name, results in {"cafés": on_cafes, "stations": on_metro}.items():
-    squared = {
-        model: (result.y - result.centre) ** 2 / np.var(result.y) for model, result in results.items()
-    }
-    lead = squared["regression"] - squared["forest"]
+    y = results["forest"].y
+    lead = ((y - results["regression"].centre) ** 2 - (y - results["forest"].centre) ** 2) / np.var(y)
     print(f"{name}: forest's R² less regression's {lead.mean():+.2f}, standard error {lead.sem():.2f}")
+assert abs(lead.mean()) < 2 * lead.sem()  # on the stations
 
 # %% [markdown]
-# On the stations the gap is within its standard error, so the data do not separate the two. The regression also
+# On the cafés the regression leads by about three standard errors. On the stations the gap is well under
+# two, so the data do not separate the models. The regression also
 # gives an interval that holds up, and an account of each forecast. The forest can find combinations of features that
 # matter, which our regression would have to be told about.
 #
@@ -612,29 +645,22 @@ bk.check("cafe-contest-on-bikes", bike_scores)
 # %% [markdown]
 # ## So, should she sign?
 #
-# Because the cafés are simulated, we can also look up the answer. The recipe in `data/README.md` gives the true
-# distribution of log visitors at this site.
+# Because the cafés are simulated, we can also look up the answer. Putting the site's features into the simulation's
+# own recipe gives the true distribution of its log visitors.
 
 # %%
-effects = [
-    -0.07 * 1.5,
-    -0.3 * np.log(150 / 400),
-    0.25 * np.log(26 / 12),
-    0.25 * np.log(1.5),
-    -0.04 * 3,
-    0.3,
-]
-truth = stats.norm(5.3 + sum(effects), 0.35)
+location = -0.07 * 1.5 - 0.3 * np.log(150 / 400) + 0.3  # the centre, the metro and a main street
+neighbours = 0.25 * np.log(26 / 12) + 0.25 * np.log(6000 / 4000) - 0.04 * 3  # offices, residents, rivals
+truth = stats.norm(5.3 + location + neighbours, 0.35)
 
-answers = {"subsets": by_subsets.ppf, "regression": lambda q: np.quantile(by_regression, q)}
-for name, quantile in (answers | {"the truth": truth.ppf}).items():
-    median, low, high = np.exp(quantile([0.5, 0.05, 0.95])).round(-1)
-    chance = np.mean(quantile(np.linspace(0.0005, 0.9995, 1000)) > np.log(300))
+for name, forecast in {"subsets": by_subsets, "regression": by_regression, "the truth": truth}.items():
+    median, low, high = np.exp(forecast.ppf([0.5, 0.05, 0.95])).round(-1)
+    chance = forecast.sf(np.log(300))
     print(f"{name:10} median {median:.0f}, 90% from {low:.0f} to {high:.0f}, breaks even {chance:.0%}")
 
 # %% [markdown]
 # The subset method would have had her walk away from a good site. The regression is close to the truth, and what
-# it tells her fits in a sentence: expect about 370 visitors a day, very probably between about 190 and 700, with about
+# it tells her fits in a sentence: expect about 360 visitors a day, very probably between about 190 and 700, with about
 # seven chances in ten of breaking even.
 #
 # That favours signing, but three such sites in ten fall short, and this lease runs for ten years. A clause that lets

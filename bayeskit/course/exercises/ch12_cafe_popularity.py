@@ -188,6 +188,10 @@ def r_squared() -> keys.Key:
                 lambda y, guess: 1 - np.var(y - guess) / np.var(y),
                 "The variance of the errors ignores their average. Use the mean of their squares.",
             ),
+            (
+                lambda y, guess: 1 - np.mean((y - guess) ** 2) / np.var(y, ddof=1),
+                "That variance divides by n − 1, as pandas does. Here it should divide by n.",
+            ),
             (lambda y, guess: right(guess, y), "Divide by the variance of the outcomes, not of the predictions."),
         ],
     )
