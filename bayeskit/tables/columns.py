@@ -26,7 +26,8 @@ def column(table: pd.DataFrame, name: Hashable) -> pd.Series:
     if values.hasnans:
         raise ValueError(
             f"column {name!r} has missing values, {_rows(values, values.isna())}; "
-            f"fill them in, or drop those rows with .dropna(subset=[{name!r}])"
+            "if an empty cell means 0 or no, fill them in with .fillna(); "
+            f"if it means unknown, drop those rows with .dropna(subset=[{name!r}])"
         )
     return values
 
@@ -68,7 +69,8 @@ def refuse_stray_words(values: pd.Series) -> None:
         return
     distinct = pd.Series(values.unique())
     digits_only = distinct.astype(str).str.replace(r"[\s,$€£%]", "", regex=True)
-    words = distinct[pd.to_numeric(digits_only, errors="coerce").isna()]
+    parsed = pd.to_numeric(digits_only, errors="coerce").astype(float)
+    words = distinct[~np.isfinite(parsed)]  # pandas takes the word 'inf' for a number
     if len(words) >= len(distinct) / 2:
         return
     advice = f"if they are labels, say so with .astype({{{values.name!r}: 'category'}})"

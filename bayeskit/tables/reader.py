@@ -126,7 +126,8 @@ def _account(file: str, table: pd.DataFrame, notes: list[str], typed: list[Any])
         absent = values.isna().to_numpy()
         first = int(absent.argmin())
         kind = KINDS.get(values.dtype.kind, "text") + (f", {absent.sum():,} missing" if absent.any() else "")
-        was, now = cells[first].as_py().strip(), str(values.iloc[first]).removesuffix(" 00:00:00")
+        was, value = cells[first].as_py().strip(), values.iloc[first]
+        now = f"{value:.15g}" if values.dtype.kind == "f" else str(value).removesuffix(" 00:00:00")
         example = "" if absent.all() else was[:40] if was == now else f"{was[:40]} → {now[:40]}"
         lines.append(f"{name:{width}}  {kind:24}  {' '.join(example.split())}".rstrip())
     return "\n".join(lines)

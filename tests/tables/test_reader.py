@@ -337,3 +337,7 @@ def test_the_reading_is_recorded():
 def test_a_spreadsheets_day_numbers_are_pointed_out():
     with pytest.warns(UserWarning, match="may hold a spreadsheet's dates"):
         assert read("date,n\n45292,1\n45293,2\n")["date"].tolist() == [45292, 45293]
+
+
+def test_the_account_shows_no_rounding_noise():
+    assert read("arm,rate\na,2.37%\n").attrs["reading"].endswith("2.37% → 0.0237")
