@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets
 
 from bayeskit.shipped import DATA
+from bayeskit.tables.sources import MAX_BYTES
 from bayeskit.text import as_html, suggestion
 
 SAMPLES = DATA / "samples"
@@ -33,7 +34,10 @@ class Upload(ipywidgets.VBox):
     @property
     def caption(self) -> str:
         if not self.button.value:
-            return f"Using the simulated sample, {self.sample.name}. Upload CSV, TSV or xlsx, up to 10 MB."
+            return (
+                f"Using the simulated sample, {self.sample.name}. Upload CSV, TSV or xlsx, up to "
+                f"{MAX_BYTES / 1e6:,.0f} MB under bayeskit lab (other Jupyter servers default to 10 MB)."
+            )
         file = self.button.value[0]
         return f"Using your file, {file['name']} ({len(file['content']):,} bytes). Now run the next cell."
 

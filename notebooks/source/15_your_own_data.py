@@ -25,8 +25,9 @@ from matplotlib.ticker import PercentFormatter
 from scipy import stats
 
 import bayeskit as bk
-from bayeskit.plots import DATA, GROUPS, MISTAKE, POSTERIOR, PREDICTION, REFERENCE
-from bayeskit.text import chance, figure, for_figure
+from bayeskit.inference.conjugate import beta_shapes
+from bayeskit.plots import DATA, GROUPS, MISTAKE, PREDICTION, REFERENCE
+from bayeskit.text import Report, chance, figure, for_figure
 from bayeskit.widgets.own_data import SAMPLES
 
 bk.plots.use_theme()
@@ -50,7 +51,8 @@ def words(text, width=66):
 #
 # Each part has its own upload button and needs only the cell above, so skip those that you have no use for.
 # An upload goes to wherever this notebook is running. On Binder that is someone else's computer, so keep
-# confidential files for your own.
+# confidential files for your own. The button takes up to 500 MB if you started with `bayeskit lab`. Other Jupyter
+# servers default to 10 MB: there, put a larger file beside the notebook and give `bk.read_table` its name.
 #
 # ## The trap: a file that loads without complaint
 #
@@ -93,7 +95,7 @@ print(careful.attrs["reading"])
 
 # %%
 fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.2), sharey=True)
-readings = {"read in haste": (hasty, MISTAKE), "read with care": (careful, POSTERIOR)}
+readings = {"read in haste": (hasty, MISTAKE), "read with care": (careful, REFERENCE)}
 for ax, (name, (tills, style)) in zip(axes, readings.items(), strict=True):
     ax.plot(tills["Day"], tills["Customers"], "o", color=style["color"])
     ax.axhline(tills["Customers"].mean(), **style)
@@ -105,14 +107,15 @@ plt.show()
 # %% [markdown]
 # On the left the mean lies above every point, pulled up by a total that has no date and so is not even drawn.
 # No prior and no sampler would have caught this. Read the account every time, and check three things: the
-# number of rows, the kind of each column, and the count of missing values.
+# number of rows, the kind of each column, and the count of missing values. To put something right, add an argument
+# after the file, as we did with `dayfirst=True`.
 #
 # | If you see | Pass to `bk.read_table` |
 # |---|---|
 # | an error about dates such as 01/02/2025 | `dayfirst=True` or `dayfirst=False` |
-# | an error about numbers such as 1.234 | `decimal="."` or `decimal=","`, whichever marks your decimals |
-# | a stand-in for "no value", such as −999 | `missing=[-999]` |
-# | labels read as numbers, such as version 1.10 | `text=["Version"]` |
+# | an error about numbers such as 1.659 or 2,500 | `decimal="."` or `decimal=","`, whichever marks your decimals |
+# | a stand-in for "no value", such as −999 or "unsure" | `missing=[-999, "unsure"]` |
+# | labels read as numbers, such as ward 7 or version 1.10 | `text=["Ward", "Version"]` |
 # | the wrong first or last row | `header=3` or `footer=1` |
 # | a workbook with several sheets | `sheet="March"` |
 #
@@ -144,8 +147,8 @@ bk.check("march-parcels", march_parcels)
 # ## Part A: an A/B test
 #
 # The sample is a simulated shop that showed each visitor one of three checkouts. To use your own file, run the next
-# cell, press its button, and then run the cells below it. The button keeps your file until the kernel
-# restarts.
+# cell, press its button, wait for your file's name to appear, and then run the cells below it. The button keeps your
+# file until the kernel restarts.
 
 # %%
 ab_file = bk.widgets.upload("checkout_test.csv")
@@ -156,20 +159,50 @@ ab_table = bk.read_table(ab_file)  # or name a file: bk.read_table("my_test.csv"
 print(ab_table.attrs["reading"])
 
 # %% [markdown]
-# **Settings.** This is the only cell of Part A that you need to edit. Copy the column names from the account
-# above. If each row holds a day's totals, `success` names the count of successes and `trials` the count of
-# visitors. The prior is flat; if you know your usual rate, [chapter 3](03_priors_and_reporting.ipynb) shows how
-# to say so.
+# The test needs a column that names the arm and a column of outcomes, with no gaps. If your file is not like that,
+# add a line to the end of the cell above, with your own column names, and run it again. Take care over empty cells,
+# as only you know what they mean.
+#
+# ```python
+# # Empty means unknown: leave those rows out, and say how many in your report.
+# ab_table = ab_table.dropna(subset=["Dressing", "Infected"])
+# # Empty means nothing was spent, or nobody bought that day.
+# ab_table["Spent"] = ab_table["Spent"].fillna(0)
+# # Empty means no, and any mark means yes.
+# ab_table["Replied"] = ab_table["Replied"].notna()
+# # The outcome is in other words than yes and no.
+# ab_table["Churned"] = ab_table["Status"].map({"Cancelled": True, "Active": False})
+# # Each arm has its own columns of totals, such as "A visitors" and "A sales".
+# ab_table = pd.concat(
+#     pd.DataFrame({"Arm": x, "Visitors": ab_table[f"{x} visitors"], "Sales": ab_table[f"{x} sales"]})
+#     for x in ["A", "B"]
+# )
+# ```
+#
+# **Settings.** Go through every line, copying the column names from the account above. If each row holds a day's
+# totals, `event` names a count, not a percentage, and `trials` the count of visitors. The prior, on the rate of the
+# event, is flat; if you know your usual rate, [chapter 3](03_priors_and_reporting.ipynb) shows how to say so.
 
 # %%
 arm = "Checkout"  # the version that each row was shown
-success = "Bought"  # yes/no, True/False or 0/1, where yes is good
+event = "Bought"  # yes/no, True/False or 0/1; for totals, a count
+event_is_good = True  # False if you want less of it, as with churn or infection
 trials = None  # for totals, the column of visitors
-revenue = "Order value"  # each visitor's spending, or None
+revenue = "Order value"  # each visitor's spending; None if you have no such column
 rate_prior = stats.beta(1, 1)
 
+# %% [markdown]
+# `bk.ABTest` takes a higher rate to be better. So for a bad event we count those who avoided it, and turn the prior
+# round to match: 10% churn becomes 90% who stayed.
+
 # %%
-test = bk.ABTest.from_frame(ab_table, group=arm, outcome=success, trials=trials, prior=rate_prior)
+test = bk.ABTest.from_frame(ab_table, group=arm, outcome=event, trials=trials, prior=rate_prior)
+if not event_is_good:
+    counts = test.summary()[["successes", "trials"]]
+    a, b = beta_shapes(rate_prior)
+    test = bk.ABTest({name: (n - k, n) for name, k, n in counts.itertuples()}, stats.beta(b, a))
+measure = f"share {'with' if event_is_good else 'without'} '{event}'"
+print(f"Each rate is the {measure}.")
 test
 
 # %% [markdown]
@@ -192,7 +225,8 @@ plt.show()
 
 # %% [markdown]
 # These intervals are wider than our usual 90%, so that a fair split seldom sets off a false alarm. If one misses the
-# dashed line, and the split was meant to be even, find out why before you read on.
+# dashed line, and the split was meant to be even, find out why before you read on. With totals, a day left out of one
+# arm can be enough, so leave it out of them all.
 #
 # Now the rates, and the gap between the two leading arms. The titles in this chapter are computed, so they
 # change with your data.
@@ -201,8 +235,8 @@ plt.show()
 leader, runner_up = test.summary()["mean"].nlargest(2).index
 ax = bk.plots.forest(test.posteriors)
 ax.xaxis.set_major_formatter(PercentFormatter(1))
-ax.set(title=words(f"The chance that {leader} has the highest rate is {chance(test.prob_best[leader])}"))
-ax.set(xlabel=words(f"rate of {success}, with 90% HDI"))
+ax.set(title=words(f"The chance that {leader} has the best rate is {chance(test.prob_best[leader])}"))
+ax.set(xlabel=words(f"{measure}, and its 90% HDI"))
 plt.show()
 
 # %%
@@ -217,20 +251,20 @@ plt.show()
 
 # %% [markdown]
 # Any area to the left of the dashed line is the chance that the lead is an illusion. The report puts the result in
-# sentences. `print(test.report().to_markdown())` gives the same text ready to paste.
+# sentences. `print(report.to_markdown())` gives the same text ready to paste.
 
 # %%
-test.report()
+report = Report((f"Each rate is the {measure}.", *test.report().paragraphs))
+report
 
 # %% [markdown]
 # More buyers need not mean more money. If you named a revenue column, the next cell compares revenue per
-# visitor. It needs a 0 for everyone who bought nothing, so if your export leaves those cells empty, first run
-# `ab_table[revenue] = ab_table[revenue].fillna(0)`.
+# visitor. It needs a row for each visitor, with a 0 for everyone who bought nothing.
 
 # %%
-if revenue is not None:
-    if trials is not None:
-        raise ValueError("revenue needs a row for each visitor; for totals, set revenue = None")
+if trials is not None:
+    print("Revenue is not compared, because totals hide how much single orders vary.")
+elif revenue is not None:
     money = bk.RevenueTest.from_frame(ab_table, group=arm, revenue=revenue)
     ax = bk.plots.forest(dict(money.draws.items()))
     odds = chance(money.prob_best[money.best])
@@ -285,10 +319,15 @@ print(model_table.attrs["reading"])
 
 # %% [markdown]
 # **Settings.** `outcome` is the number to explain. `case` lists the predictors, each with its value in the case that
-# you want a forecast for. Columns of labels become categories.
+# you want a forecast for. Write each value as it was read, after the arrow in the account: `True` for yes, and 0.1 for
+# 10%. Columns of labels become categories. If the labels are numbers, as wards or shops may be, read them with
+# `text=["Ward"]` and ask for `"7"`, or the model will take ward 8 to be one more than ward 7.
 #
 # If you name a `date` column, the rows are put in order and you gain two more predictors to choose from:
-# `"month name"`, for a season, with a value such as `"July"`, and `"years on"`, for a trend, counted from the first row.
+# `"month name"`, for a season, with a value such as `"July"`, and `"years on"`, for a trend, counted from the earliest date.
+# Months with no day, such as Jan 2024, are read as text. Convert them at the end of the cell above, with
+# `model_table["Month"] = pd.to_datetime(model_table["Month"], format="%b %Y")`. For Jan-24 the format is `"%b-%y"`,
+# and for 2024-01 it is `"%Y-%m"`.
 
 # %%
 outcome = "Takings"
@@ -305,11 +344,13 @@ model_priors = {}  # for example {"Ad spend": stats.norm(1, 1)}; the rest get wi
 rows = model_table
 if date is not None:
     if date not in rows.select_dtypes(["datetime", "datetimetz"]):
-        raise ValueError(f"{date!r} is not a column of dates; name one, or set date = None")
+        raise ValueError(f"{date!r} is not a column of dates; convert it as above, or set date = None")
     when = rows[date]
     calendar = {"month name": when.dt.month_name(), "years on": (when - when.min()).dt.days / 365.25}
     rows = rows.assign(**calendar).sort_values(date, kind="stable")
+    print(f"'years on' runs from 0 to {rows['years on'].max():.2f}, on {when.max():%Y-%m-%d}")
 rows = rows[rows.filter([outcome, *case]).notna().all(axis=1)]
+rows = rows.astype({name: "category" for name in rows if isinstance(case.get(name), str)})
 print(f"{len(rows):,} rows kept, and {len(model_table) - len(rows):,} dropped for missing values")
 
 # %% [markdown]
@@ -317,6 +358,8 @@ print(f"{len(rows):,} rows kept, and {len(model_table) - len(rows):,} dropped fo
 # shows every prior. Read them, as they are now your assumptions.
 
 # %%
+if outcome in rows and set(rows[outcome].unique()) <= {0, 1}:
+    raise ValueError(f"{outcome!r} is yes or no; use Part A, or chapter 13's logistic regression")
 response = f"np.log(`{outcome}`)" if use_log else f"`{outcome}`"
 model = bk.Regression(f"{response} ~ " + " + ".join(f"`{name}`" for name in case), rows, model_priors)
 fit = model.fit(seed=15)
@@ -374,7 +417,9 @@ plt.show()
 doubts = []
 for name, seen in rows[list(case)].select_dtypes("number").items():
     if not seen.min() <= case[name] <= seen.max():
-        doubts.append(f"Take care: {name} has only been seen from {seen.min():g} to {seen.max():g}.")
+        doubts.append(
+            f"Take care: {name} has only been seen from {figure(seen.min())} to {figure(seen.max())}."
+        )
 if rows[outcome].min() >= 0 and np.mean(forecast < 0) > 0.01:
     doubts.append(f"Take care: {np.mean(forecast < 0):.0%} of the forecast is below 0; see chapter 13.")
 print("\n".join(doubts) or "Neither sign is present.")
@@ -428,9 +473,9 @@ price_table = bk.read_table(price_file)  # or name a file: bk.read_table("my_pri
 print(price_table.attrs["reading"])
 
 # %% [markdown]
-# **Settings.** The unit cost is what one more sale costs you, in the same currency as the price. It is not in
-# the data, and the answer leans on it heavily. `conditions` lists anything else that moves demand, each with the value
-# that you want a price for. It may be empty: `{}`.
+# **Settings.** Change all four. The unit cost is what one more sale costs you, in the same currency as the price.
+# It is not in the data, and the answer leans on it heavily. `conditions` lists anything else that moves demand, each
+# with the value that you want a price for. It may be empty: `{}`.
 
 # %%
 price = "Shelf price"
@@ -441,7 +486,8 @@ conditions = {"In leaflet": False}
 # %% [markdown]
 # The model is chapter 10's: log volume on log price, so that the slope is the elasticity, the percentage change
 # in sales for each 1% on the price. A log cannot take a zero. If some periods sold nothing, the fit stops and
-# says so. Drop them if you were closed or out of stock; if nobody wanted to buy, add up longer periods.
+# says so. If nobody wanted to buy, add up longer periods. If you were closed or out of stock, drop them by putting
+# `price_table = price_table[price_table[volume] != 0]` at the top of the next cell.
 
 # %%
 periods = price_table[price_table.filter([price, volume, *conditions]).notna().all(axis=1)]
@@ -452,12 +498,12 @@ print(f"{len(periods):,} rows kept, and {len(price_table) - len(periods):,} drop
 
 # %%
 elasticity = demand.draws[demand.model.design.terms_using(price)[0]]
-change = 1.1 ** elasticity.median() - 1
+change = 100 * (1.01 ** elasticity.median() - 1)
 
 ax = bk.plots.band(best.prices, best.volume_draws, label="expected in your conditions, with 90% HDI")
 ax.plot(periods[price], periods[volume], **DATA, label="every row, whatever its conditions")
 direction = "fewer" if change < 0 else "more"
-ax.set(title=f"A price 10% higher goes with about {abs(change):.0%} {direction} sales")
+ax.set(title=f"A price 1% higher goes with about {figure(abs(change), 2)}% {direction} sales")
 ax.set(xlabel=words(price), ylabel=words(volume, 30))
 ax.legend()
 plt.show()
@@ -472,7 +518,8 @@ ax = bk.plots.band(best.prices, best.profit_draws)
 ax.axvspan(*best.near_best(0.01), color=GROUPS[5]["color"], alpha=0.2, linewidth=0)
 ax.axvline(best.price, **REFERENCE)
 finding = "is highest at the edge of the data, at" if best.at_edge else "peaks at a price of"
-ax.set(title=f"Expected profit {finding} {figure(best.price)}")
+decimals = 2 if np.allclose(periods[price], periods[price].round(2)) else 3
+ax.set(title=f"Expected profit {finding} {best.price:,.{decimals}f}")
 ax.set(xlabel=words(f"{price} (grey: within 1% of the highest profit)"), ylabel="profit for one row")
 plt.show()
 
