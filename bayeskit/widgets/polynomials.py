@@ -49,7 +49,7 @@ def overfitting() -> LiveFigure:
     (mean,) = fits.plot([], [], **POSTERIOR)
     (dots,) = fits.plot(seen.temperature, seen.rentals, **{**DATA, "markersize": 6}, label="training days")
     fits.set(xlim=(1, 31), ylim=(0, 8), xlabel="temperature (°C)", ylabel="rentals (thousands)")
-    fits.set(title="A flexible curve chases its 16 days")
+    fits.set(title="A polynomial fitted to 16 days")
     figure.legend(loc="outside lower left", ncols=2, handlelength=1)
     (test,) = errors.plot([], [], **GROUPS[0], label="test")
     (training,) = errors.plot([], [], **GROUPS[1], label="training")

@@ -84,8 +84,9 @@ plt.show()
 # size of the noise.
 #
 # Three unknowns need three priors. The director thinks that a week without marketing would bring about
-# \$5,000, give or take \$2,000. She has heard that a dollar returns two, but would not swear to it, and she
-# is sure only that the noise is under \$10,000.
+# \$5,000, give or take \$2,000. She has heard that a dollar returns two, but would not swear to it, and
+# she is sure only that the noise is under \$10,000. We take her "give or take" as an sd, give the slope a
+# very wide one, and make the prior for $\sigma$ flat from 0 to 10.
 
 # %%
 priors = {"Intercept": stats.norm(5, 2), "spend": stats.norm(2, 10), "sigma": stats.uniform(0, 10)}
@@ -99,6 +100,7 @@ budgets = np.linspace(0, 4, 41)
 intercepts = priors["Intercept"].rvs((40, 1), random_state=rng)
 candidates = {"her prior: slope sd 10": priors["spend"], "a firmer one: slope sd 1": stats.norm(2, 1)}
 
+# %%
 fig, axes = plt.subplots(1, 2, sharey=True)
 for ax, (name, slope_prior) in zip(axes, candidates.items(), strict=True):
     lines = intercepts + slope_prior.rvs((40, 1), random_state=rng) * budgets
@@ -155,7 +157,8 @@ print(f"{joint.size:,} candidates")
 # Suppose that we knew $\sigma$. Normal priors and Normal noise are conjugate, as in chapter 3, so the
 # coefficients would have a Normal posterior, given by a formula. Another formula would give the evidence:
 # how well that $\sigma$ explains the data. So only $\sigma$ needs a grid, however many predictors there
-# are. Draw a $\sigma$ from its grid, draw the coefficients that go with it, and repeat.
+# are. Draw a $\sigma$ from its grid, draw the coefficients that go with it, and repeat. The draws come
+# from the exact posterior, up to the fineness of that one grid.
 #
 # `bk.Regression` does this. It takes a **formula**, with the response on the left of `~` and the predictors
 # on the right. The intercept comes without asking, and each slope is named after its column.
@@ -178,7 +181,7 @@ truth = {"Intercept": 4, "spend": 1.9, "sigma": 1}
 
 fig, axes = plt.subplots(1, 3, figsize=(7.6, 3))
 for place, (ax, name) in enumerate(zip(axes, values, strict=True)):
-    marginal = np.moveaxis(joint, place, 0).sum(axis=(1, 2))
+    marginal = np.moveaxis(joint, place, 0).sum(axis=(1, 2))  # add over the other two unknowns
     ax.hist(draws[name], bins=30, density=True, color=POSTERIOR["color"], alpha=0.35, label="draws")
     bk.plots.curve(bk.Grid(values[name], prior=marginal), ax=ax)
     bk.plots.mark(ax, truth[name], "truth", ha="right" if name == "Intercept" else "left")
@@ -196,8 +199,8 @@ plt.show()
 fit
 
 # %% [markdown]
-# A dollar of marketing goes with about \$1.83 of sales. The shop keeps 60% of that, so marketing pays if
-# 0.6 × slope is more than 1. We count the draws in which it is.
+# A dollar of marketing goes with a little over \$1.80 of sales. The shop keeps 60% of that, so marketing
+# pays if 0.6 × slope is more than 1. We count the draws in which it is.
 
 # %%
 profit = 0.6 * draws.spend - 1
@@ -288,9 +291,7 @@ bk.check("ten-thousand-weeks", with_more_weeks)
 
 # %%
 slip = fit.expected(pd.DataFrame({"spend": [1000]}))
-print(
-    f"forecast: ${1000 * round(slip.mean(), -1):,.0f}; best week ever: ${1000 * weeks.sales.max():,.0f}"
-)
+print(f"forecast: ${slip.mean() / 1000:.1f} million; best week ever: ${1000 * weeks.sales.max():,.0f}")
 
 # %% [markdown]
 # We asked about a million dollars of marketing, and the model ran its line out to 250 times the largest
@@ -303,9 +304,10 @@ print(
 # $\sigma$. This is a **plug-in** forecast. With 100 weeks you would get away with it. Consider instead a
 # young shop that has ten weeks of records, and has never spent more than \$2,000.
 #
-# We can grade a forecast by its coverage, as we did intervals in chapter 3: the share of outcomes that land
-# inside its interval. A 90% interval should cover 90%. Here we simulate one such shop, and work out both
-# methods' coverage at five budgets.
+# We can grade a forecast by its coverage, as we did intervals in chapter 3: the share of outcomes that
+# land inside its interval. A 90% interval should cover 90%. This function simulates one such shop, fits
+# it, and makes both kinds of interval at five budgets. We know the true distribution of sales, so an
+# interval's coverage is the area under that bell between its ends.
 
 # %%
 levels = pd.DataFrame({"spend": [0, 1, 2, 3, 4]})
@@ -327,7 +329,9 @@ def young_shop():
 
 # %%
 plug_in_coverage, full_coverage = np.mean([young_shop() for _ in range(150)], axis=0)
+print(f"coverage at $4,000: plug-in {plug_in_coverage[-1]:.0%}, every draw {full_coverage[-1]:.0%}")
 
+# %%
 fig, ax = plt.subplots()
 ax.axvspan(0, 2, color=DATA["color"], alpha=0.08, linewidth=0)
 bk.plots.label(ax, "budgets in the records", 1, 0.96, DATA)
@@ -338,7 +342,7 @@ bk.plots.ticks(ax.yaxis, "{:.0%}")
 ax.set(title="Plug-in forecasts fail where the line is least certain", ylim=(0.5, 1), xticks=range(5))
 ax.set(xlabel=units["xlabel"], ylabel="coverage of the 90% interval")
 ax.legend(loc="lower left")
-print(f"coverage at $4,000: plug-in {plug_in_coverage[-1]:.0%}, every draw {full_coverage[-1]:.0%}")
+plt.show()
 
 # %% [markdown]
 # In the middle of the records the plug-in does well enough. At \$4,000 it covers only about two weeks in
@@ -373,9 +377,9 @@ bk.check("sales-target", p_target)
 # %% [markdown]
 # ## Two predictors
 #
-# Here are the simulated banners of [chapter 5](05_decision_analysis.ipynb), summed by day. Suppose that
-# this were all we had: how many of each banner were shown, and the total of clicks. Can we still tell what
-# one clothes banner is worth?
+# Here are the simulated banners of [chapter 4](04_ab_testing.ipynb), summed by day. Suppose that this
+# were all we had: how many of each banner were shown, and the total of clicks. Can we still tell what one
+# clothes banner is worth?
 
 # %%
 days = bk.load("ads_daily")
@@ -383,8 +387,9 @@ days.head(3)
 
 # %% [markdown]
 # In a formula, `+` adds a predictor with a slope of its own. This time we give no priors, and get wide
-# defaults that are scaled to the data. Print a model to see what you have agreed to. (A HalfNormal is the
-# positive half of a bell centred on zero.)
+# defaults that are scaled to the data. Print a model to see what you have agreed to. The default for the
+# intercept describes a day with average predictors, which is easier to guess at than a day with no
+# banners. A HalfNormal is the positive half of a bell centred on zero.
 
 # %%
 clicks_model = bk.Regression("num_clicks ~ clothes_banners_shown + sneakers_banners_shown", days)
@@ -400,15 +405,21 @@ slopes = {
 }
 ax = bk.plots.forest(slopes)
 ax.set(title="Alone, clothes take the credit for sneakers", xlabel="clicks for each extra banner")
-print({name: round(float(slope.mean()), 2) for name, slope in slopes.items()})
-print(
-    f"correlation of the predictors: {days.clothes_banners_shown.corr(days.sneakers_banners_shown):.2f}"
-)
+plt.show()
+
+# %%
+for name, slope in slopes.items():
+    print(f"{name}: {slope.mean():.2f}")
+correlation = days.clothes_banners_shown.corr(days.sneakers_banners_shown)
+print(f"correlation of the two predictors: {correlation:.2f}")
 
 # %% [markdown]
 # Alone, a clothes banner seems to earn 0.22 clicks, although only 654 of the 5,028 were clicked, or 0.13
-# each. Busy days show more of *both* banners, so the clothes slope also collects the sneakers' clicks.
-# Something that moves with your predictor and has its own effect on the response is a **confounder**.
+# each. The reason is that busy days show more of *both* banners. **Correlation** measures this: it is 1
+# when two columns rise together along a perfect line, −1 when one falls as the other rises, and 0 when
+# neither tends to move with the other. Here it is 0.59, so the clothes slope also collects some of the
+# sneakers' clicks. Something that moves with your predictor and has its own effect on the response is a
+# **confounder**.
 #
 # With both in the model, each slope compares days that differ in its predictor *while the other stays the
 # same*, and clothes fall to 0.15. A slope's meaning depends on what else is in the formula. It tells you
@@ -455,33 +466,33 @@ plt.show()
 
 # %%
 replicas = both.predict(seed=1)  # 4,000 replicas of the 151 days
-bins = np.arange(-10, 37, 2)
+worst_days = replicas.min(axis=1)
 
+# %%
+bins = np.arange(-10, 37, 2)
 fig, (left, right) = plt.subplots(1, 2)
 left.hist(days.num_clicks, bins, color=DATA["color"], alpha=0.4, label="observed")
 left.hist(replicas[:15].T, bins, histtype="step", color=[PREDICTION["color"]] * 15, alpha=0.5)
 left.set(title="15 replicas (lines)", xlabel="clicks in a day", ylabel="days")
 left.legend()
-right.hist(replicas.min(axis=1), bins=40, color=PREDICTION["color"], alpha=0.6)
+right.hist(worst_days, bins=40, color=PREDICTION["color"], alpha=0.6)
 bk.plots.mark(right, days.num_clicks.min(), "observed")
-right.set(
-    title="each replica's worst day", xlabel="fewest clicks in a day", ylabel="replicas", xlim=(-10, 3)
-)
+right.set(title="each replica's worst day", xlabel="fewest clicks", ylabel="replicas", xlim=(-10, 3))
 fig.suptitle("The replicas have the right bulk, and an impossible left tail")
 plt.show()
 
 # %%
 quiet_day = pd.DataFrame({"clothes_banners_shown": [10], "sneakers_banners_shown": [10]})
-print(f"replicas with a negative day: {np.mean(replicas.min(axis=1) < 0):.1%}")
-print(
-    f"chance of negative clicks from ten of each banner: {np.mean(both.predict(quiet_day, seed=1) < 0):.0%}"
-)
+quiet_clicks = both.predict(quiet_day, seed=1)
+print(f"replicas with a negative day: {np.mean(worst_days < 0):.1%}")
+print(f"chance of negative clicks from ten of each banner: {np.mean(quiet_clicks < 0):.0%}")
 
 # %% [markdown]
-# Nearly every replica has a day with fewer than no clicks, and a quiet day is given about one chance in
-# four of being one. The slopes are still a fair summary, but do not use this model to forecast quiet days.
-# Rounding the negatives up to zero would only hide the fault. Counts need a likelihood that starts at zero
-# and spreads as it grows, and [chapter 13](13_generalized_models.ipynb) gives them one.
+# Nearly every replica has a day with a negative number of clicks, and on a quiet day the model gives that
+# impossible result about one chance in four. The slopes are still a fair summary, but do not use this
+# model to forecast quiet days. Rounding the negatives up to zero would only hide the fault. Counts need a
+# likelihood that starts at zero and spreads as it grows, and [chapter 13](13_generalized_models.ipynb)
+# gives them one.
 #
 # ## A category as a predictor
 #
@@ -495,9 +506,10 @@ by_weather = bk.Regression("rentals ~ temperature + weather", bikes).fit(seed=0)
 by_weather
 
 # %% [markdown]
-# The coefficient `weather[T.wet]` says that a wet day has about 2.6 thousand fewer rentals than a *clear*
-# day of the same temperature. Clear days have no coefficient, because the intercept describes them: it is
-# the average for a clear day at 0 °C.
+# The coefficient `weather[T.wet]` belongs to the indicator for wet days (the `T.` is only the formula's
+# way of marking one). It says that a wet day has about 2.6 thousand fewer rentals than a *clear* day of
+# the same temperature. Clear days have no coefficient, because the intercept describes them: it is the
+# average for a clear day at 0 °C.
 #
 # Text is treated as categories automatically. Months, though, are stored as numbers, so `month` gets a
 # single slope unless you write `C(month)`.
@@ -510,7 +522,7 @@ ax.plot(bikes.month + rng.uniform(-0.2, 0.2, len(bikes)), bikes.rentals, **DATA,
 for formula, style in {"rentals ~ month": MISTAKE, "rentals ~ C(month)": GROUPS[0]}.items():
     monthly = bk.Regression(formula, bikes).fit(seed=0).expected(months)
     bk.plots.band(months.month, monthly, style=style, label=formula, ax=ax)
-ax.set(title="As a number, the month cannot rise and then fall", xticks=months.month, ylim=(0, 10))
+ax.set(title="As a number, the month cannot rise and then fall", xticks=months.month, ylim=(0, 11))
 ax.set(xlabel="month", ylabel="rentals (thousands)")
 plt.show()
 
@@ -550,13 +562,13 @@ bk.check("october-ozone", p_high_ozone)
 # %% [markdown]
 # ## So, what do you tell the director?
 #
-# Marketing very probably pays. A dollar of it brings between \$1.69 and \$1.97 of sales, and the chance
-# that this covers its cost is about 98%, so the cut would probably lose the shop a little profit. That
-# reading is safe here because the simulated budgets were set at random. In a real shop, ask whether the big
-# budgets went to the weeks before Christmas.
+# Marketing very probably pays. A dollar of it brings roughly \$1.70 to \$2.00 of sales (90% HDI), and the
+# chance that this covers its cost is better than 95%, so the cut would probably lose the shop a little
+# profit. That reading is safe here because the simulated budgets were set at random. In a real shop, ask
+# whether the big budgets went to the weeks before Christmas.
 #
-# If she does spend \$1,000, she should plan for sales of about \$5,900, with a 90% chance of between
-# \$4,400 and \$7,600.
+# If she does spend \$1,000, she should plan for sales of just under \$6,000, with a 90% chance of landing
+# within about \$1,600 of the forecast.
 #
 # ## Recap
 #
@@ -570,4 +582,4 @@ bk.check("october-ozone", p_high_ozone)
 # Change the likelihood, as the clicks demand, and the shortcut is gone. The next chapter finds a method
 # that needs none.
 #
-# Next: [7. MCMC](07_mcmc.ipynb).
+# Next: [7. MCMC](07_mcmc.ipynb), or on the short route, [10. Avocado pricing](10_avocado_pricing.ipynb).

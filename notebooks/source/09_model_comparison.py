@@ -26,7 +26,7 @@ import pymc as pm
 from scipy import special, stats
 
 import bayeskit as bk
-from bayeskit.plots import DATA, GROUPS, MISTAKE, PREDICTION, REFERENCE
+from bayeskit.plots import DATA, GROUPS, PREDICTION, REFERENCE
 
 bk.plots.use_theme()
 logging.getLogger("pymc").setLevel("ERROR")
@@ -95,8 +95,9 @@ plt.show()
 # is **overfitting**. Its opposite, a model too stiff to follow a real pattern, is **underfitting**.
 #
 # Fewer terms are one cure. The widget offers another: it scales the temperature to run from −1 to 1, and
-# puts a Normal prior, centred on zero, on the coefficient of each power. Predict: can a prior rescue degree
-# 9? Leave the WAIC panel for now.
+# puts a Normal prior, centred on zero, on the coefficient of each power. These are not the default
+# priors, so its errors differ somewhat from ours. Predict: can a prior rescue degree 9? Leave the WAIC
+# panel for now.
 
 # %%
 bk.widgets.overfitting()
@@ -135,6 +136,7 @@ bk.check("dice-predictors", with_dice)
 rentals = np.linspace(0, 10, 400)
 forecasts = {"too sure": 0.3, "about right": 1, "too vague": 3}
 
+# %%
 fig, ax = plt.subplots()
 for (name, sd), style in zip(forecasts.items(), GROUPS, strict=False):
     forecast = stats.norm(5, sd)
@@ -184,8 +186,10 @@ log_likelihood.shape
 # $$\text{elpd} \approx \sum_{\text{days}} \Big[\log\big(\text{mean of the likelihood}\big) -
 #   \text{variance of the log likelihood}\Big]$$
 #
-# In words: how well the day was fitted, less how much it could sway the fit. `logsumexp`, from [chapter
-# 2](02_grid_approximation.ipynb), does the averaging without underflow.
+# In words: how well the day was fitted, less how much it could sway the fit. `special.logsumexp` turns
+# logs back into numbers, adds them and takes the log again, without the underflow of
+# [chapter 2](02_grid_approximation.ipynb). Subtracting the log of the number of draws makes that sum a
+# mean.
 
 # %%
 fitted = special.logsumexp(log_likelihood, axis=0) - np.log(len(log_likelihood))
@@ -197,12 +201,13 @@ print(f"fit {fitted.sum():.1f}, penalty {penalty.sum():.1f}, elpd {pointwise.sum
 bk.waic(simple)
 
 # %% [markdown]
-# `bk.waic` is those three lines. The penalty is called the **effective number of parameters**, and here it
-# is near the four that the model has. Go back to the widget, and watch it shrink as the prior tightens: a
-# coefficient that is not free to move costs nothing.
+# `bk.waic` is those three lines. The penalty is called the **effective number of parameters**, and here
+# it is near the four that the model has: an intercept, two slopes and $\sigma$. Go back to the widget,
+# and watch it shrink as the prior tightens: a coefficient that is not free to move costs nothing.
 #
-# The number after ± is a **standard error**: roughly how much the total would change with another 700 days
-# like these. An elpd means little alone, as it depends on the number of rows and on their units. It is for
+# The number after ± is a standard error, as in [chapter 7](07_mcmc.ipynb), though here the luck is in the
+# days and not the draws. It says roughly how much the total would change with another 700 days like
+# these. An elpd means little alone, as it depends on the number of rows and on their units. It is for
 # comparing models of the same rows. Does wind help?
 
 # %%
@@ -247,19 +252,19 @@ table.round(1)
 
 # %%
 fig, ax = plt.subplots(figsize=(7.6, 2.7))
-ax.errorbar(
-    -table.difference, table.index, xerr=2 * table.difference_se, fmt="o", color=GROUPS[0]["color"]
-)
+reach = 2 * table.difference_se
+ax.errorbar(-table.difference, table.index, xerr=reach, fmt="o", color=GROUPS[0]["color"])
 ax.axvline(0, **REFERENCE)
 ax.set(title="The full model leads by far more than luck", ylim=(3.5, -0.5))
 ax.set(xlabel="elpd relative to the best, ± 2 standard errors of the difference")
 plt.show()
 
 # %% [markdown]
-# Wind's gain is about two standard errors, which is suggestive. The full model's lead is about six, which
-# is decisive. As a rule of thumb, treat a difference under 4, or under two standard errors, as a tie, and
-# choose on other grounds such as simplicity. The column `p` is the penalty. `shaky_rows` counts days whose
-# penalty is above 0.4, where WAIC's approximation starts to fail; we will come back to it.
+# Wind's gain is about two standard errors, which is suggestive. The full model's lead over the curved one
+# is about six standard errors, which is decisive. As a rule of thumb, treat a difference under 4, or
+# under two standard errors, as a tie, and choose on other grounds such as simplicity. The column `p` is
+# the penalty. `shaky_rows` counts days whose penalty is above 0.4, where WAIC's approximation starts to
+# fail; we will come back to it.
 #
 # The models must describe the same numbers. A density for `np.log(rentals)` cannot be set against one for
 # `rentals` without a correction, which [chapter 10](10_avocado_pricing.ipynb) makes, and `bk.compare`
@@ -292,10 +297,11 @@ bk.check("humidity-gain", humidity_gain)
 # %% [markdown]
 # ## A PyMC model joins the contest
 #
-# WAIC needs only a table of log likelihoods, so any model can enter. In the first figure, warm days seem to
-# scatter more than cold ones. `bk.Regression` has one $\sigma$ for all days, but in
-# [PyMC](08_pymc_models.ipynb) we can let it grow with temperature. The mean has the curved model's
-# predictors, each scaled to a mean of 0 and an sd of 1 so that one prior suits them all.
+# WAIC needs only a table of log likelihoods, so any model can enter. In the first figure, warm days seem
+# to scatter more than cold ones. `bk.Regression` has one $\sigma$ for all days, but in
+# [PyMC](08_pymc_models.ipynb) we can let it grow with temperature. Multiplying by an exponential keeps it
+# positive, and a `growth` of 0 gives one $\sigma$ again. The mean has the curved model's predictors, each
+# scaled to a mean of 0 and an sd of 1 so that one prior suits them all.
 
 # %%
 x = train[["temperature", "working_day", "wind"]].assign(squared=(train.temperature - 15) ** 2)
@@ -306,7 +312,7 @@ with pm.Model(coords={"predictor": x.columns}) as spreading:
     beta = pm.Normal("beta", 0, 2, dims="predictor")
     usual_sigma = pm.HalfNormal("usual_sigma", 3)
     growth = pm.Normal("growth", 0, 0.5)
-    sigma = usual_sigma * pm.math.exp(growth * x.temperature.to_numpy())  # positive on every day
+    sigma = usual_sigma * pm.math.exp(growth * x.temperature.to_numpy())
     pm.Normal("rentals", alpha + pm.math.dot(x.to_numpy(), beta), sigma, observed=train.rentals)
 
 # %% tags=["nbval-ignore-output"]
@@ -387,10 +393,10 @@ for method in ("waic", "loo"):
     print(f"degree 9 by {method}: elpd {wild.elpd:.0f}, with {wild.shaky_rows:.0f} of 16 days shaky")
 
 # %% [markdown]
-# With 700 days the shortcut is as good as refitting. With ten coefficients and 16 days, the true score is
-# about −42 and both shortcuts are much too kind, which is why the widget's WAIC barely marks degree 9 down.
-# But both raise the alarm. One shaky row in 700 will not overturn a lead of 77. When a large share are
-# shaky, refit for real.
+# A day on the dashed line gets the same score both ways, so with 700 days the shortcut is as good as
+# refitting. With ten coefficients and 16 days, the true score is below −40 and both shortcuts are much
+# too kind, which is why the widget's WAIC barely marks degree 9 down. But both raise the alarm. One shaky
+# row in 700 will not overturn a lead of 77. When a large share are shaky, refit for real.
 #
 # ### Exercise 9.6 (easy): reading a table
 #
@@ -410,8 +416,8 @@ bk.check("read-comparison", conclusion)
 # ## The trap: tomorrow is not a random day
 #
 # All of this has treated the days as independent. Are they? Here are the simple model's residuals, in
-# order. Their **autocorrelation** is the correlation of each with the one before, and would be near zero
-# for independent days.
+# order. If the days were independent, each residual's correlation with the one before, chapter 7's
+# autocorrelation at lag 1, would be near zero.
 
 # %%
 residuals = train.rentals - simple.expected().mean(axis=0)
@@ -476,7 +482,7 @@ for ax, name in zip(axes, ("full", "trend"), strict=True):
     simulated = fits[name].predict(december, seed=1)
     expected_errors = np.sqrt(np.mean((simulated - simulated.mean(axis=0)) ** 2, axis=1))
     bk.plots.curve(expected_errors, PREDICTION, ax=ax)
-    bk.plots.mark(ax, rmse(fits[name], december), "actual", MISTAKE)
+    bk.plots.mark(ax, rmse(fits[name], december), "actual")
     ax.set(title=f"{name} model", ylabel="density")
     print(f"{name}: expects {expected_errors.mean():.2f}, gets {rmse(fits[name], december):.2f}")
 ax.set(xlabel="RMSE over December (thousand rentals)")
@@ -484,10 +490,13 @@ fig.suptitle("The trend model's error is far beyond anything that it expected")
 plt.show()
 
 # %% [markdown]
-# It is not luck, and the model that lost by a landslide did better. Christmas is the immediate cause, but
-# why did none of our scores warn of such a thing? A day that is left out, or hidden at random, still has
-# its neighbours on both sides in the training data, and they hold the trend in place. WAIC, LOO and random
-# splits all measure skill at *filling gaps*. A forecaster has to step off the end of the data.
+# It is not luck, and the model that lost by a landslide did better. Knowing nothing of growth, that model
+# forecasts too low, which happens to suit the holidays.
+#
+# Christmas is the immediate cause, but why did none of our scores warn of such a thing? A day that is
+# left out, or hidden at random, still has its neighbours on both sides in the training data, and they
+# hold the trend in place. WAIC, LOO and random splits all measure skill at *filling gaps*. A forecaster
+# has to step off the end of the data.
 #
 # ### Exercise 9.7 (medium): coverage
 #
@@ -546,9 +555,10 @@ plt.show()
 
 # %% [markdown]
 # So WAIC picked the better model after all, and December alone would have picked the worse. What WAIC and
-# the random split got wrong was how good the winner is. From January to November its RMSE averages 0.97,
-# against 0.86 when the same days are hidden at random, and its 90% intervals cover only 81%. The gap is
-# modest in most months, and opens when the pattern changes, which is just when a forecast matters.
+# the random split got wrong was how good the winner is. From January to November its RMSE averages nearly
+# 1.0, against less than 0.9 when the same days are hidden at random, and its 90% intervals cover only
+# about 80%. The gap is modest in most months, and opens when the pattern changes, which is just when a
+# forecast matters.
 #
 # ### Exercise 9.8 (easy): the right split
 #

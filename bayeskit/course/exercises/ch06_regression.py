@@ -111,7 +111,7 @@ def thinner_margin() -> keys.Key:
         within=0.03,
         mistakes=[
             (slope.cdf(1 / 0.52), "That is the chance that marketing loses money."),
-            (slope.sf(1), "A dollar of marketing surely brings a dollar of sales, but the shop keeps only 52% of it."),
+            (slope.sf(1), "Check the margin. The shop now keeps only 52% of the sales that a dollar brings."),
         ],
     )
 
@@ -179,6 +179,14 @@ def predict_by_hand() -> keys.Key:
             (
                 lambda draws, budget, rng: rng.normal(line(draws, budget), draws.sigma.mean()),
                 "The line varies from draw to draw, as it should. So should σ.",
+            ),
+            (
+                lambda draws, budget, rng: line(draws, budget) + draws.sigma * rng.normal(),
+                "That gives every week the same luck. Draw a separate noise value for each row.",
+            ),
+            (
+                lambda draws, budget, rng: rng.normal(line(draws, budget)),
+                "That noise always has an sd of 1. Each row has its own σ.",
             ),
         ],
     )
@@ -314,6 +322,10 @@ def october_ozone() -> keys.Key:
             (
                 _least_squares(days.ozone, as_number, np.array([1, 15, 10]), noise=True).sf(20),
                 "That gives the month one slope, as if it were a quantity. Make it a category.",
+            ),
+            (
+                _least_squares(days.ozone, days.temperature, np.array([1, 15]), noise=True).sf(20),
+                "That model has only the temperature. Give each month its own level too.",
             ),
         ],
     )

@@ -53,6 +53,7 @@ def three_draw_density() -> keys.Key:
         mistakes=[
             (np.log(densities).mean(), "That averages the logs. The forecast averages the densities."),
             (np.log(densities).sum(), "Logs add over days. Over draws, the densities are averaged."),
+            (np.log(densities.sum()), "That adds the densities. The forecast averages them."),
             (densities.mean(), "That is the predictive density. Now take its log."),
             (np.log10(densities.mean()), "That is a log to base 10. Use the natural log, `np.log`."),
         ],
@@ -109,7 +110,7 @@ def elpd_difference_se() -> keys.Key:
     return keys.function(
         lambda a, b: len(a) * stats.sem(a - b),
         cases=[paired(400), paired(900)],
-        within=0.02,  # either ddof
+        within=0.05,  # either ddof, in the mistakes too
         mistakes=[
             (
                 lambda a, b: len(a) * np.hypot(stats.sem(a), stats.sem(b)),
@@ -202,17 +203,23 @@ def read_comparison() -> keys.Key:
 def interval_coverage() -> keys.Key:
     rng = np.random.default_rng(0)
     centres = np.linspace(0, 30, 200)
-    predictions, actual = rng.normal(centres, 1, (2000, 200)), rng.normal(centres, 1.6)
+    # Skewed, so that an HDI and an equal-tailed interval really differ.
+    predictions, actual = centres + rng.gamma(2, size=(2000, 200)), rng.normal(centres + 0.8, 1)
 
     def inside(predictions: Any, actual: Any, prob: float) -> Any:
         low, high = bk.hdi(predictions, prob, axis=0)
         return np.clip(actual, low, high) == actual
 
+    def equal_tailed(predictions: Any, actual: Any, prob: float) -> Any:
+        low, high = np.quantile(predictions, [(1 - prob) / 2, (1 + prob) / 2], axis=0)
+        return np.mean(np.clip(actual, low, high) == actual)
+
     return keys.function(
         lambda *given: inside(*given).mean(),
         cases=[(predictions, actual, 0.9), (predictions[:, :150], actual[:150], 0.5)],
-        within=0.004,
+        within=0.015,  # HDI routines differ by a draw at the ends
         mistakes=[
+            (equal_tailed, "Those intervals are equal-tailed. For a skewed forecast, the HDI is a different range."),
             (lambda draws, actual, prob: inside(draws, actual, 0.9).mean(), "Your function never uses `prob`."),
             (lambda *given: inside(*given).sum(), "That counts the rows inside. Return their share."),
             (
