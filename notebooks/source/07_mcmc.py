@@ -73,11 +73,11 @@ bk.widgets.darts()
 # Things to try:
 #
 # - Stay at 25 darts and change the game. The estimate jumps about, and is often out by 5 or 10.
-# - Go from 100 darts to 400, and then to 1,600. Each step halves the standard error.
+# - Go from 100 darts to 400, and then to 1,600. Each fourfold rise halves the standard error.
 # - At 6,400 darts, two standard errors are still about 1. Rough answers are cheap, and each further
 #   decimal costs a hundred times the work.
 #
-# Notice what the formula leaves out: the number of dimensions. A grid's cost multiplied with each unknown, but an
+# Notice what the formula leaves out: the number of unknowns. A grid's cost multiplied with each unknown, but an
 # average of 4,000 draws is as good, relative to their spread, with a thousand unknowns as with one.
 #
 # ### Exercise 7.1 (easy): how many draws?
@@ -119,7 +119,7 @@ bk.widgets.markov_chain()
 # - Run the hours up to 24. The bear on the left keeps moving, while the probabilities on the right go flat.
 # - Change how it begins. The early hours differ, and the end is the same.
 # - Choose the sluggish bear, which changes activity a tenth as often. It is heading for the same place, and after
-#   a day it still remembers its start.
+#   a day its probabilities still differ by a few points from one start to another.
 #
 # The probabilities at which a chain comes to rest are its **stationary distribution**: the one that a further
 # step leaves unchanged. For our bear they are 39, 62 and 40 in 141. We can reach them by two routes: push the
@@ -210,11 +210,11 @@ bk.check("stationary-function", settle)
 # In words: always go uphill, and go downhill less often the steeper the drop. The evidence, that sum over every
 # candidate which made grids so costly, would stand above and below the line. It cancels, and we never need it.
 #
-# Why does it work? Take two values, where A is twice as probable as B. Each proposes the other equally often. All
-# moves from B to A are accepted, and half of those from A to B. So the traffic between them balances just when the
-# chain spends twice as long at A, and the same holds for every pair.
+# Why does it work? Take two values, where A is twice as probable as B. A chain at A is as likely to propose B
+# as a chain at B is to propose A. All moves from B to A are accepted, and half of those from A to B. So the
+# traffic between them balances just when the chain spends twice as long at A, and the same holds for every pair.
 #
-# We try it on chapter 2's drug, which cured 19 of 22, as we know that posterior to be Beta(20, 4). The chain starts
+# We try it on chapter 2's drug, which cured 19 of 22. We know that posterior to be Beta(20, 4). The chain starts
 # at a poor guess of 50%. Predict which step size will explore best: 0.005, 0.15 or 3.
 
 # %%
@@ -298,7 +298,7 @@ plt.show()
 #
 # ## How much is a chain worth?
 #
-# Any step size gives the right posterior in the end. It decides how long the end takes to come. A **trace plot**
+# Any step size gives the right posterior in the end, but a poor one takes far longer to get there. A **trace plot**
 # shows the draws in the order they were made.
 
 # %%
@@ -408,7 +408,8 @@ bk.check("hurricane-centre", centre_mean_and_sd)
 # **Hamiltonian Monte Carlo** (HMC) uses the **gradient**: the direction in which the log posterior rises, and how
 # steeply. Turn the log posterior upside down, so that the ridge is a valley. Put a puck at the current value, give
 # it a random shove, and let it slide. It curves along the valley floor, and where it stops is the proposal. Here is
-# the slide, on a ridge made of two Normal unknowns with a correlation of 0.98.
+# the slide, on a ridge made of two Normal unknowns with a correlation of 0.98. It is computed in small jumps, and
+# you need only follow the comments.
 
 # %%
 ridge = stats.multivariate_normal([0, 0], [[1, 0.98], [0.98, 1]])
@@ -445,13 +446,14 @@ fig.suptitle("For similar work, the slide travels much further along the ridge")
 plt.show()
 
 # %% [markdown]
-# Both start at the lower left, and the large dot is where each ends. The slide is computed in small jumps and so is
-# slightly off, and a Metropolis-style verdict at the end corrects for that. Nearly all slides are accepted, however
-# far they went.
+# The shading is the ridge, seen from above. Both paths start at the lower left, and the large dot is where each
+# ends. Jumping makes the slide slightly inexact, so its end is accepted or rejected much as in Metropolis, which
+# corrects for that. Most slides are accepted, however far they went.
 #
-# Slide for too long, and the puck comes back. The **No-U-Turn Sampler** (NUTS) stops extending each path when it starts
-# to double back, and tunes the size of its jumps during the warm-up. It is PyMC's usual sampler, and PyMC works out the
-# gradients for you. The price is that the unknowns must be continuous, or there is no slope to slide on.
+# Slide for too long, and the puck comes back. The **No-U-Turn Sampler** (NUTS) stops extending each path when it
+# starts to double back, and tunes the size of its jumps during the warm-up. It is the usual sampler in the PyMC
+# library, which works out the gradients for you. The price is that the unknowns must be continuous, or there is no
+# slope to slide on.
 #
 # ## The audit
 #
@@ -471,7 +473,7 @@ print(model.str_repr())
 # and the usual `Intercept` is computed from it. `f(...)` stands for "a function of".
 #
 # We ask for four chains, each with 500 steps of tuning that are thrown away and 1,000 draws that are kept. Most of
-# the wait is PyMC compiling the model to machine code.
+# the wait is PyMC compiling the model to machine code. By custom the result is called `idata`, for inference data.
 
 # %% tags=["nbval-ignore-output"]
 idata = pm.sample(draws=1000, tune=500, chains=4, random_seed=7, model=model)
@@ -483,7 +485,7 @@ bk.convergence(idata)
 # That check follows every run in this book. It asks whether the four chains agree with each other (a number called
 # R-hat), whether the ESS is large enough, and whether any slide flew off its path (a divergence).
 # [Chapter 8](08_pymc_models.ipynb) takes the three in turn. Now for the test that is usually impossible: we lay the
-# draws over the truth.
+# draws over the truth, for which 200,000 independent draws from chapter 6's exact method stand in.
 
 # %%
 truth = regression.fit(draws=200_000, seed=0).draws
@@ -514,6 +516,10 @@ assert np.allclose(sampled.std(), truth.std(), rtol=0.12)
 audit.round(4)
 
 # %% [markdown]
+# They agree. Look at the ESS too: Metropolis at its best earned one effective draw in five, and NUTS earns about
+# one in two or better. An ESS can even exceed the 4,000 draws, when each draw tends to land on the far side of the
+# mean from the last. The autocorrelation is then negative, and errors cancel faster than by luck.
+#
 # ### Exercise 7.9 (easy): two kinds of doubt
 #
 # You run the sampler for 100 times as many draws. What happens to the 90% HDI of `clothes_banners_shown`?
@@ -545,7 +551,8 @@ assert (audit["standard error"] < sampled.std() / 20).all()
 # ## Recap
 #
 # - An average of draws has a standard error of sd / √n. For a chain, use the ESS in place of n.
-# - A Markov chain that can reach every state spends its time according to its stationary distribution.
+# - A Markov chain that can get from every state to every other spends its time according to its stationary
+#   distribution.
 # - Metropolis makes that distribution the posterior: propose, compare, and record, repeats included.
 # - Steps that are too small or too large both give high autocorrelation and a low ESS.
 # - NUTS follows gradients to make long moves. Run four chains, and check them every time.

@@ -129,6 +129,7 @@ def acceptance_chance() -> keys.Key:
                 "Only an uphill move is certain. Which of the two logs is the higher? And subtract them, never divide.",
             ),
             (1 - np.exp(-1.2), "That is the chance of rejecting."),
+            (np.exp(1.2), "A probability cannot exceed 1. Which height goes above the line?"),
             (10**-1.2, "These are natural logs, as everywhere in NumPy and SciPy."),
         ],
     )
@@ -164,6 +165,11 @@ def write_metropolis() -> keys.Key:
         draws = np.ravel(result).astype(float)
         if len(draws) < 2:
             raise keys.WrongForm("Your function should return all of the draws, in an array or a list.")
+        if draws.std() > 20:
+            raise keys.WrongForm(
+                "Your chain wanders off, as if it accepted everything. Check which way round you compare the "
+                "heights, and subtract the logs before any `np.exp`: a height can underflow to zero."
+            )
         return [draws.mean(), draws.std(), np.mean(draws[1:] == draws[:-1]), abs(len(draws) - n) <= 1]
 
     def accepted_only(*arguments: Any) -> Any:
@@ -172,6 +178,10 @@ def write_metropolis() -> keys.Key:
 
     def retrying(log_density: Any, start: float, step: float, n: int, rng: Any) -> Any:
         return accepted_only(log_density, start, step, 4 * n, rng)[:n]
+
+    def underflowing(log_density: Any, start: float, step: float, n: int, rng: Any) -> Any:
+        stuck = np.exp(log_density(start)) == 0
+        return np.full(n, start) if stuck else metropolis(log_density, start, step, n, rng).draws
 
     def uphill_only(log_density: Any, *rest: Any) -> Any:
         return metropolis(lambda x: 1e9 * log_density(x), *rest).draws
@@ -187,6 +197,7 @@ def write_metropolis() -> keys.Key:
         mistakes=[
             (accepted_only, "You record only the accepted proposals. A rejection is a draw too."),
             (retrying, "Your chain never repeats a value. After a rejection, record the old value and go on."),
+            (underflowing, "Your chain sticks where the heights underflow to zero. Subtract the logs before `np.exp`."),
             (uphill_only, "Your chain climbs to the peak and stays. It must sometimes go downhill."),
             (
                 lambda log_density, start, step, n, rng: np.full(n, start),
@@ -223,6 +234,7 @@ def chain_standard_error() -> keys.Key:
             (error(1), "That treats the draws as independent. Use the ESS in place of their number."),
             (error(1 + 2 * 0.9), "That counts only lag 1. The sum runs over every lag."),
             (error(21), "The sum starts at lag 1. Lag 0 is the 1 that is already in the formula."),
+            *[(ess, "That is the ESS. Now use it to find the standard error.") for ess in (526, 10_000 / 19)],
             (error(10), "The sum of the autocorrelations is doubled in the formula."),
         ],
     )
