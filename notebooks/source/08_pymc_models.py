@@ -81,8 +81,8 @@ with pm.Model(coords={"predictor": predictors, "day": range(100)}) as model:
 # - `coords` names the model's dimensions and labels their entries. `dims="predictor"` makes `beta` two numbers,
 #   which the results will call `beta[warmth]` and `beta[price]`.
 # - `pm.Data` holds inputs that we may want to swap later.
-# - A distribution with no data attached is an unknown, and the distribution is its prior. A **half-Normal** is the
-#   positive half of a Normal centred on zero, which suits an sd.
+# - A distribution with no data attached is an unknown, and the distribution is its prior. As in chapter 6, the
+#   half-Normal keeps `sigma` positive.
 # - `pm.Deterministic` records a quantity that follows from others by arithmetic. Here it is $\mu$, each day's
 #   expected sales.
 # - `observed=` turns a distribution into the likelihood.
@@ -128,9 +128,13 @@ bk.check("poisson-in-pymc", complaints_model)
 #
 # Before it sees any sales, the model can already simulate them: draw the unknowns from their priors, and follow the
 # arrows. That is the prior predictive check of [chapter 3](03_priors_and_reporting.ipynb).
+#
+# PyMC normally compiles each job to machine code first, which takes some seconds. For small jobs it is quicker not
+# to, and the optional setting that we call `quick` says so.
 
 # %%
-prior = pm.sample_prior_predictive(draws=1000, model=model, random_seed=8)
+quick = {"mode": "FAST_COMPILE"}
+prior = pm.sample_prior_predictive(draws=1000, model=model, random_seed=8, compile_kwargs=quick)
 imagined = prior.prior_predictive["sales"].values.ravel()
 
 ax = bk.plots.curve(imagined, PRIOR, label="sales that the priors imagine")
@@ -147,11 +151,11 @@ plt.show()
 # ## A shortcut, and where it leads
 #
 # The quickest summary of a posterior is its highest point: the mode, or **maximum a posteriori** (MAP) estimate.
-# `pm.find_MAP` climbs to it without drawing anything.
+# `pm.find_MAP` climbs to it without drawing anything. The settings in `climb` only keep it quiet and repeatable,
+# and lay out its result as `pm.sample` would.
 
 # %%
-climb = {"return_inferencedata": True, "jitter": False, "progressbar": False}
-climb["compile_kwargs"] = {"mode": "FAST_COMPILE"}  # so short a climb is not worth machine code
+climb = {"return_inferencedata": True, "jitter": False, "progressbar": False, "compile_kwargs": quick}
 peak = pm.find_MAP(model=model, **climb).posterior
 for name, value in true.items():
     print(f"{name}: MAP {peak[name].values.squeeze().round(1)}, true {value}")
@@ -162,9 +166,8 @@ for name, value in true.items():
 
 # %%
 first_days = pd.DataFrame(x, columns=predictors).assign(sales=y).head(5)
-same_priors = dict.fromkeys(["Intercept", *predictors], stats.norm(0, 5)) | {
-    "sigma": stats.halfnorm(0, 2)
-}
+same_priors = {name: stats.norm(0, 5) for name in ["Intercept", *predictors]}
+same_priors["sigma"] = stats.halfnorm(0, 2)
 young = bk.Regression("sales ~ warmth + price", first_days, same_priors)
 
 sigma_peak = pm.find_MAP(model=young.to_pymc(), **climb).posterior["sigma"].item()
@@ -182,8 +185,8 @@ plt.show()
 # The MAP is not even at the top of this curve. It is the peak for all four unknowns *together*, where three
 # coefficients have been bent to pass close to five points, and little is left over for noise. That peak is high but
 # very narrow. A larger $\sigma$ fits less well, yet goes with so many more values of the coefficients that it holds
-# most of the probability. Probability is height times room, and the MAP sees only height. A kiosk stocked by it
-# would keep being surprised.
+# most of the probability. Probability is height times width, as in a histogram, and the MAP sees only height.
+# An owner who stocked by it would keep being surprised.
 #
 # ### Exercise 8.3 (medium): a freezer that never fails
 #
@@ -233,9 +236,9 @@ unknowns = ["alpha", "beta", "sigma"]
 az.summary(idata, var_names=unknowns, round_to=2)
 
 # %% [markdown]
-# The first four columns describe the posterior. The others describe how well the sampler measured it: the two
-# headed `mcse` are chapter 7's standard errors, for the mean and the sd, and we come to the rest shortly. First, did we get
-# back what we planted? A **forest plot** gives each unknown a row.
+# The first four columns describe the posterior: its mean, its sd and the two ends of its HDI. The others describe how
+# well the sampler measured it: the two headed `mcse` are chapter 7's standard errors, for the mean and the sd, and we
+# come to the rest shortly. First, did we get back what we planted? A forest plot gives each unknown a row.
 
 # %%
 beliefs = {"alpha": idata.posterior["alpha"], "sigma": idata.posterior["sigma"]}
@@ -247,7 +250,7 @@ ax.plot(planted, np.arange(4), "|", color=REFERENCE["color"], markersize=18, lab
 ax.set(
     title="Each 90% HDI holds the value that we planted", xlabel="hundred cones (for a beta, per unit)"
 )
-ax.legend(loc="lower right")
+ax.legend(loc="lower right", frameon=True, framealpha=1)
 plt.show()
 
 for draws, value in zip(beliefs.values(), planted, strict=True):
@@ -286,9 +289,10 @@ plt.show()
 
 # %% [markdown]
 # On the left is each chain's density, with the two betas in two colours, and on the right its trace. Four traces on
-# top of each other can hide a lot, so a **rank plot** takes a sharper look. Pool the draws and rank them from smallest
-# to largest. If the chains agree, each holds an even share of the low, middle and high ranks. ArviZ draws how far each
-# chain's running total of ranks strays from that even share.
+# top of each other can hide a lot, so a **rank plot** takes a sharper look. Pool the draws and rank them from
+# smallest to largest. If the chains agree, each holds an even share of the low, middle and high ranks. ArviZ goes
+# from the lowest rank (0) to the highest (1), and draws a line for each chain. The line is above its starting level
+# where the chain has had more than its share of the draws so far, and below where it has had less.
 
 # %%
 plots = az.plot_rank(idata, var_names=["beta"], figure_kwargs={"figsize": (7.6, 3.2)})
@@ -310,8 +314,8 @@ plt.show()
 # A divergence matters even when it is rare, because it marks a part of the posterior that the sampler cannot
 # enter. `pm.sample` may finish without a word about any of the three, so always ask.
 #
-# The widget runs four Metropolis chains, which are easier to upset than NUTS. Predict: can R-hat be perfect while the
-# answer is badly wrong?
+# The widget runs four Metropolis chains, which are easier to upset than NUTS. Their posterior is one hump, which a
+# slider pulls apart into two. Predict: can R-hat be perfect while the answer is badly wrong?
 
 # %%
 bk.widgets.chain_mixing()
@@ -320,7 +324,7 @@ bk.widgets.chain_mixing()
 # Things to try:
 #
 # - Raise the step size from 0.1 to 1.5. The four threads merge, and the check passes.
-# - Now widen the gap to 12. Each chain looks healthy alone, but R-hat sees that they disagree.
+# - Now widen the gap between the humps to 12. Each chain looks healthy alone, but R-hat sees that they disagree.
 # - Keep that gap, and tick "Start together". The check passes, with half of the posterior never
 #   visited. Diagnostics can prove a run bad, and can never prove it good.
 #
@@ -376,7 +380,7 @@ plots.add_title("Broken chains, one to a colour: each tells its own story")
 plt.show()
 
 # %% [markdown]
-# Compare these with the level fuzz above. Black ticks along the bottom mark divergences. Third, plot the suspects
+# Compare these with the level fuzz above. Any black ticks along the bottom mark divergences. Third, plot the suspects
 # against each other, which is the step that usually shows the cause.
 
 # %%
@@ -388,29 +392,29 @@ fig, ax = plt.subplots(figsize=(7.6, 4))
 ax.plot(along, 6 / along, -along, -6 / along, **REFERENCE)
 for (chain, rows), style in zip(pairs.groupby("chain"), GROUPS, strict=False):
     ax.plot(rows.passers, rows.cones_each, ".", color=style["color"], label=f"chain {chain}")
-ax.plot(*pairs[diverged].to_numpy().T, "x", color=MISTAKE["color"], markersize=4, label="divergence")
+ax.plot(*pairs[diverged].to_numpy().T, "x", color=MISTAKE["color"], ms=10, mew=2, label="divergence")
 ax.set(title="The draws hug the curve where passers × cones each = 6")
 ax.set(xlabel="passers (hundreds)", ylabel="cones each", xlim=(-35, 35), ylim=(-35, 35))
 ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# The sales fix the *product* at about 6, and say nothing more. Six hundred people buying one cone each would fill the
-# till just as 3,000 would who bought a fifth of a cone. So, as far as our priors know, would minus 600 people buying
-# minus one. When different values of the unknowns predict the very same data, the model is **not identified**.
+# The sales fix the *product* at about 6, and say nothing more. The till is the same whether 600 people pass and all
+# buy a cone, or 3,000 pass and one in five does. Our priors even allow minus 600 people, buying minus one cone each.
+# When different values of the unknowns predict the very same data, the model is **not identified**.
 #
 # The posterior is two thin, bent wires. A chain cannot cross from one to the other, and jumps tuned for one stretch of wire
 # fly off at another, so each keeps to its own patch. That accounts for the R-hat, the ESS and the divergences.
 #
 # ### Exercise 8.6 (easy): spot the twin
 #
-# Each of these is a formula for `mu`, to be fitted to a year of days with wide priors on `a`, `b` and `c`. `weekend`
+# Each of these is a formula for `mu`, to be fitted to a year of days with wide priors on `u`, `v` and `w`. `weekend`
 # and `weekday` are columns of 0s and 1s, and every day is one or the other. Which model is not identified?
 #
-# - **a**: `a + b * warmth + c * warmth**2`
-# - **b**: `a + b * weekend + c * weekday`
-# - **c**: `a * weekday + b * weekend + c * warmth`
-# - **d**: `a + b * warmth + c * warmth * weekend`
+# - **a**: `u + v * warmth + w * warmth**2`
+# - **b**: `u + v * weekend + w * weekday`
+# - **c**: `u * weekday + v * weekend + w * warmth`
+# - **d**: `u + v * warmth + w * warmth * weekend`
 
 # %%
 not_identified = ...  # "a", "b", "c" or "d"
@@ -423,9 +427,9 @@ bk.check("spot-non-identified", not_identified)
 # the right cure for a handful of divergences in a sound model. It cannot supply what the data do not hold, and nor would
 # ten more years of sales.
 #
-# There are two real cures. One is to ask only for what the data can tell, which is the product; that was our first model.
-# The other is to bring in knowledge from elsewhere. Suppose that the council has counted the promenade's walkers, and
-# puts a usual day at 2,000, give or take 100. That is a prior.
+# There are two real cures. One is to ask only for what the data can tell, which is the product; that was our first
+# model. The other is to bring in knowledge from elsewhere. Suppose that the council has counted the promenade's
+# walkers, and puts a usual day at 2,000, give or take 100. That is a prior: in hundreds, a mean of 20 and an sd of 1.
 
 # %% tags=["nbval-ignore-output"]
 with split:
@@ -447,7 +451,7 @@ plt.show()
 assert abs(mended.posterior["cones_each"].mean() - 0.3) < 0.02
 
 # %% [markdown]
-# About three cones are sold for every ten people who pass. The posterior for `passers` is just its prior, since
+# About three cones are sold for every ten people who pass. The posterior for `passers` is all but its prior, since
 # the sales have nothing to add. So the answer on the right is only as good as the council's count, and a report should
 # say so. When a sampler struggles, suspect the model first. [Chapter 14](14_hierarchical_models.ipynb) meets the other
 # classic cause, a posterior shaped like a funnel.
@@ -470,10 +474,10 @@ bk.check("usable-run", usable_run)
 # %% [markdown]
 # ## Feeling the priors
 #
-# There, a prior decided the answer. Does one in our first model? Put any prior's numbers in `pm.Data`, and
-# `bk.widgets.live_priors` gives each a slider. It compiles the model once, and samples it afresh whenever you let
-# go. This works on your own models too. As the slopes' prior tightens round zero, which slope do you expect to give
-# way first?
+# There, a prior decided the answer. Is that true of our first model too? Put any prior's numbers in `pm.Data`, and
+# `bk.widgets.live_priors` gives each a slider. It compiles the model once, and samples it afresh whenever you let go.
+# This works on your own models too. As the slopes' prior tightens round zero, which slope do you expect to give way
+# first?
 
 # %%
 with pm.Model(coords={"predictor": predictors}) as adjustable:
@@ -505,7 +509,7 @@ weekend = {"Friday": [1, 0], "Saturday": [2, 0], "Sunday": [2, 0.5]}
 with model:
     pm.set_data({"conditions": list(weekend.values())}, coords={"day": list(weekend)})
     forecast = pm.sample_posterior_predictive(
-        idata, var_names=["mu", "sales"], predictions=True, random_seed=8
+        idata, var_names=["mu", "sales"], predictions=True, random_seed=8, compile_kwargs=quick
     ).predictions
     pm.set_data({"conditions": x}, coords={"day": range(100)})  # leave the model as we found it
 
@@ -567,10 +571,10 @@ assert abs(total.mean() - 2300) < 100 and abs(total.quantile(0.9) - 2600) < 100
 print(f"expected {total.mean():,.0f} cones; stock {total.quantile(0.9):,.0f}")
 
 # %% [markdown]
-# She should expect to sell about 2,300 cones, and stock about 2,600. The margin covers both the weekend's luck and what
-# a hundred days could not tell us. We believe the figure because the model recovered what we planted, the chains
-# converged, and reasonable changes to the priors left it alone. What we have not asked is whether some other model
-# would predict better, and that is the next chapter's question.
+# She should expect to sell about 2,300 cones, and stock about 2,600. The margin covers both the weekend's luck and
+# what a hundred days could not tell us. We believe the figure because the model recovered what we planted, the chains
+# converged, and reasonable changes to the priors left the coefficients alone. What we have not asked is whether some
+# other model would predict better, and that is the next chapter's question.
 #
 # ## Recap
 #

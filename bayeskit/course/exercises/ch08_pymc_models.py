@@ -209,7 +209,7 @@ def r_hat_by_hand() -> keys.Key:
     ],
     answer="not_identified",
     solution='not_identified = "b"',
-    explanation="""Add any amount to `a`, and take it from both `b` and `c`: no prediction changes. There are two
+    explanation="""Add any amount to `u`, and take it from both `v` and `w`: no prediction changes. There are two
         kinds of day and three unknowns to describe them. This is why a formula leaves out one level of a category.""",
 )
 def spot_non_identified() -> keys.Key:
@@ -218,8 +218,8 @@ def spot_non_identified() -> keys.Key:
         "abcd",
         mistakes=[
             ("a", "Warmth and its square are related, but a straight line cannot stand in for a bend."),
-            ("c", "With no intercept, `a` is the weekdays' level and `b` the weekends'. Each has its own data."),
-            ("d", "Weekdays settle `b`, and weekends then settle `c`, the difference in slope."),
+            ("c", "With no intercept, `u` is the weekdays' level and `v` the weekends'. Each has its own data."),
+            ("d", "Weekdays settle `v`, and weekends then settle `w`, the difference in slope."),
         ],
     )
 
@@ -267,7 +267,9 @@ def usable_run() -> keys.Key:
             bike_idata = pm.sample(draws=2000, chains=4, random_seed=rng)
             print(bk.convergence(bike_idata))
             pm.set_data({"weather": [[15, 10]]}, coords={"day": ["new"]})
-            new_day = pm.sample_posterior_predictive(bike_idata, predictions=True, random_seed=rng).predictions
+            new_day = pm.sample_posterior_predictive(
+                bike_idata, predictions=True, random_seed=rng, compile_kwargs={"mode": "FAST_COMPILE"}
+            ).predictions
         p_busy_day = float((new_day["rentals"] > 2.5).mean())
     """,
     explanation="""The steps are the kiosk's: write, sample, check, swap the data, predict. The question is about
