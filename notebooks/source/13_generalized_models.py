@@ -44,9 +44,9 @@ rng = np.random.default_rng(13)
 # The transformation is the **link function**. A line, a link and a likelihood that suits the outcome
 # make a **generalized linear model**, or GLM.
 #
-# For counts the link is the logarithm. For probabilities it is the **logit**, the log of the **odds**
-# $p / (1 - p)$. A probability of 20% is odds of 1 to 4, or 0.25, and so log-odds of −1.39. To get from
-# the line back to the outcome we undo the link, with `np.exp` or `special.expit`.
+# For counts the link is the logarithm. For probabilities it is the **logit**, the log of the **odds** $p / (1 - p)$.
+# A probability of 20% is odds of 1 to 4, or 0.25, and so log-odds of −1.39. To get from the line back to the outcome
+# we undo the link: `np.exp` undoes the log, and `special.expit` undoes the logit.
 
 # %%
 line = np.linspace(-5, 5, 200)
@@ -168,7 +168,7 @@ scores = np.linspace(1, 5.5, 40)
 ax = bk.plots.band(scores, chance_of_case(trial_idata, 0, scores), style=GROUPS[1], label="placebo")
 bk.plots.band(scores, chance_of_case(trial_idata, 1, scores), style=GROUPS[0], label="drug", ax=ax)
 bk.plots.ticks(ax.yaxis, "{:.0%}")
-ax.set(title="The higher the risk, the more cases the drug prevents", ylim=(0, 0.65))
+ax.set(title="In this model, the drug prevents more cases at higher risk", ylim=(0, 0.65))
 ax.set(xlabel="risk score", ylabel="chance of pancreatitis")
 plt.show()
 
@@ -224,9 +224,10 @@ bk.check("risk-removed", risk_removed)
 # %% [markdown]
 # ### Are the probabilities any good?
 #
-# We split the patients into five folds, and predict each fold from a fit to the other four. `pm.sample` prepares
-# the model afresh on every call, so we go straight to nutpie, the sampler that it uses: compile once, and swap the
-# rows in with `with_data`. The rival gives everyone the share of cases in the four training folds.
+# We split the patients into five folds, and predict each fold from a fit to the other four. `pm.sample` prepares the
+# model afresh on every call, so we go straight to nutpie, the sampler that it uses: compile once, and swap the rows
+# in with `with_data`. The rival gives everyone the share of cases in the four training folds. Each is scored by the
+# log of the probability that it gave to what happened.
 
 # %%
 compiled = nutpie.compile_pymc_model(logistic)
@@ -240,22 +241,24 @@ for k in range(5):
     trial.loc[fold == k, "same for all"] = seen.pancreatitis.mean()
 
 # %% tags=["nbval-ignore-output"]
-gain = stats.bernoulli.logpmf(trial[["pancreatitis"]], trial[["logistic", "same for all"]]) @ [1, -1]
+gain = stats.bernoulli.logpmf(trial.pancreatitis, trial["logistic"])  # one for each patient
+gain -= stats.bernoulli.logpmf(trial.pancreatitis, trial["same for all"])
 print(f"held-out log probability gained: {gain.sum():.1f} ± {np.sqrt(len(gain)) * gain.std():.1f}")
 thirds = trial.groupby(pd.qcut(trial.logistic, 3, labels=["lowest third", "middle", "highest third"]))
 assert gain.sum() > 0 and thirds.pancreatitis.mean().is_monotonic_increasing
 thirds.agg(predicted=("logistic", "mean"), happened=("pancreatitis", "mean")).round(2)
 
 # %% [markdown]
-# The model beats the rival, by about two standard errors. It cannot say *who* will fall ill, but it is
-# well **calibrated**, meaning that cases turn up about as often as it says they will.
+# The model beats the rival, by about two standard errors. It cannot say *who* will fall ill, but it looks well
+# calibrated: in each third of the patients, cases turn up about as often as it says they will.
 #
 # ## Counts: Poisson regression
 #
-# In chapter 6 a Normal model of the simulated `ads_daily` forecast negative clicks. The **Poisson** distribution gives
-# only whole numbers from 0 up, and its variance equals its mean, so quiet days get narrow forecasts and busy days wide
-# ones. We predict the log of the mean from the log of the banners shown. A slope of 1 would then mean that
-# clicks are proportional to banners. We fit January to April, and hold May back.
+# In chapter 6 a Normal model of the simulated `ads_daily` forecast negative clicks. The Poisson distribution of
+# [chapter 3](03_priors_and_reporting.ipynb) gives only whole numbers from 0 up, and its variance equals its mean, so
+# quiet days get narrow forecasts and busy days wide ones. We predict the log of the mean from the log of the banners
+# shown. A slope of 1 would then mean that clicks are proportional to banners. We fit January to April, and hold May
+# back.
 
 # %% tags=["nbval-ignore-output"]
 ads = bk.load("ads_daily").eval("banners = clothes_banners_shown + sneakers_banners_shown")
@@ -306,17 +309,18 @@ print(f"Normal forecasts below zero, at 10 banners: {np.mean(forecasts['Normal']
 # %% [markdown]
 # With 10 banners, as on the quietest day, over a third of the Normal's forecasts are impossible.
 #
-# Now for May. The **log score** is the log of the probability that a model gave to what happened, averaged over the
-# days; higher is better. It is the log predictive density of [chapter 9](09_model_comparison.ipynb), per day. For the
-# Normal we use its density, which is close to the probability of a strip one click wide.
+# Now for May. As in [chapter 12](12_cafe_popularity.ipynb), the log score is the log of the probability that a model
+# gave to what happened, averaged over the days; higher is better. For the Normal we use its density, which is close
+# to the probability of a strip one click wide.
 
 
 # %%
 def judge(log_probs, simulated, actual):
     """Score a forecast, from two tables of (draws, days) and what happened on those days."""
     low, high = bk.hdi(simulated, axis=0)
+    daily = special.logsumexp(log_probs, axis=0) - np.log(len(log_probs))  # log of the mean probability
     return {
-        "log score": np.mean(special.logsumexp(log_probs, axis=0) - np.log(len(log_probs))),
+        "log score": np.mean(daily),
         "inside 90% HDI": np.mean((low <= actual) & (actual <= high)),
         "HDI width": np.mean(high - low),
     }
@@ -333,9 +337,9 @@ assert click_scores["Poisson"]["log score"] > click_scores["Normal"]["log score"
 pd.DataFrame(click_scores).T.round(2)
 
 # %% [markdown]
-# The Poisson scores better, and its intervals catch more days for about the same width. Its slope is near 1.
-# It had an advantage: these
-# clicks were simulated as independent events, which is just what it assumes.
+# The Poisson's slope is near 1. It scores a little better in May, and its intervals catch a few more days for about
+# the same width. One month is a small test, and the Poisson had an advantage: these clicks were simulated as
+# independent events, which is just what it assumes.
 #
 # ### Exercise 13.4 (easy): twice the banners
 #
@@ -375,7 +379,8 @@ bk.convergence(poisson_idata)
 #
 # that is, the Poisson's variance plus a part that grows with the square of the mean. The smaller $\alpha$ is, the
 # larger that part. For large counts, days vary by a fraction $1/\sqrt{\alpha}$ of their mean, so our prior, centred
-# on $\alpha = 20$, expects swings of 20% or so.
+# on $\alpha = 20$, expects swings of 20% or so. It is a LogNormal, a Normal on the log of $\alpha$, which keeps
+# $\alpha$ positive.
 
 # %% tags=["nbval-ignore-output"]
 with pm.Model():
@@ -461,9 +466,9 @@ autumn.nsmallest(4, "rentals").set_index("date")[["weather", "temperature", "ren
 # aftermath, and the other two fall in the Thanksgiving weekend. These **outliers**, values far from the rest, are not
 # errors. Deleting them would promise a future without storms or holidays.
 #
-# A model with thin tails can reach such a day only by widening every forecast. The **Student-t** distribution is a
-# bell with heavy tails, governed by its **degrees of freedom** $\nu$ (nu). Above 30 or so it is nearly Normal; near 1,
-# far-off values are routine.
+# A model with thin tails can reach such a day only by widening every forecast. Chapter 12's Student-t is a bell with
+# heavy tails, governed by its degrees of freedom, $\nu$ (nu). Above 30 or so it is nearly Normal; near 1, far-off
+# values are routine.
 
 # %%
 distance = np.linspace(0, 8, 200)
@@ -479,8 +484,8 @@ plt.show()
 
 # %% [markdown]
 # The Normal's cost grows with the square of the distance, so one wild day can outvote ninety ordinary ones. The
-# Student-t's cost levels off. We model the *log* of rentals, which keeps forecasts positive, and let the data choose
-# $\nu$, from a prior that spans heavy and nearly Normal tails.
+# Student-t's cost grows ever more slowly. We model the *log* of rentals, which keeps forecasts positive, and let the
+# data choose $\nu$, from a prior that spans heavy and nearly Normal tails.
 
 # %% tags=["nbval-ignore-output"]
 with pm.Model():
@@ -525,8 +530,8 @@ assert sigmas.mean() < 0.13 and nus.mean() < 2
 # %% [markdown]
 # The Normal's σ is about 0.65, as if a typical day might well be half or double its forecast. The Student-t's is
 # about 0.1, and it explains the rest by its tails, with $\nu$ below 2. (Its line runs high on the hottest days, which
-# a curve would mend.) Tails so heavy have a cost: the forecast of rentals, once out of logs, has no finite mean, as
-# in [chapter 12](12_cafe_popularity.ipynb), so report its median.
+# a curve would mend.) As in [chapter 12](12_cafe_popularity.ipynb), a Student-t on logs gives a forecast of rentals
+# with no finite mean, so report its median.
 #
 # ### Exercise 13.6 (easy): an even worse day
 #
@@ -553,12 +558,13 @@ assert loo.shaky_rows["Student-t on logs"] == 0 < loo.shaky_rows["Normal on logs
 loo.round(0).astype(int)
 
 # %% [markdown]
-# The Student-t leads, and the Poisson is thousands of points behind. The last column counts days so influential that
-# LOO's shortcut fails on them, which makes those models' scores rough. It is also a useful alarm: one day should
-# not matter so much. The Student-t has no such day.
+# The Student-t leads the next two by about two standard errors or a little more, and the Poisson is thousands of
+# points behind. The last column counts days so influential that LOO's shortcut fails on them, which makes those
+# models' scores rough. It is also a useful alarm: one day should not matter so much. The Student-t has no such day.
 #
-# LOO fills gaps within the autumn, though, and the scheme asked about December. We score its first three weeks
-# apart from the ten days around Christmas.
+# LOO fills gaps within the autumn, though, and the scheme asked about December. We score the whole month, and also
+# its first three weeks apart from the ten days around Christmas. We chose these windows after seeing the results,
+# so the split can explain them, but it is not a fair test.
 
 # %% tags=["nbval-ignore-output"]
 periods = {
@@ -586,12 +592,16 @@ for ax, name in zip(axes, ["negative binomial", "Student-t on logs"], strict=Tru
     ax.plot(dates, rentals[held], **DATA)
     ax.set(title=name, xlabel="day of December 2012")
 axes[0].set(ylabel="rentals in a day", ylim=(0, None))
-fig.suptitle("The sharper forecast is right until Christmas")
+fig.suptitle("The sharper forecast holds for three weeks, and misses the holidays")
 plt.show()
 
 # %% [markdown]
-# For three weeks the Student-t has the best score, with the narrowest intervals of any model but the Poisson. Then the
-# city goes on holiday and it misses day after day, so that over the whole month the two vaguer models finish ahead.
+# For three weeks the Student-t has the best score, with the narrowest intervals of any model but the Poisson. Then
+# the city goes on holiday and it misses day after day, so that over the whole month the two vaguer models finish a
+# little ahead, and its 90% intervals catch only about two days in three. **The ranking depends on the window.** Had
+# we shown you only the first three weeks, or only the last ten days, you would have left with a different favourite.
+# The one verdict that every window shares is that the Poisson is hopeless here.
+#
 # Heavy tails allow for rare and separate shocks. Ten low days in a row are a missing predictor, and no choice of
 # likelihood can stand in for a calendar.
 #
@@ -613,9 +623,9 @@ bk.check("claims-likelihood", claims_model)
 # ### Exercise 13.8 (hard): streptomycin, allowing for condition
 #
 # Fit a logistic regression to `bk.load("streptomycin")`. The outcome is `improved`. The log-odds are an intercept,
-# plus one coefficient if `arm` is `"streptomycin"`, plus another if `condition` is `"poor"`. Give all three Normal(0, 1.5)
-# priors, and check convergence. For a patient in poor condition, what is the posterior mean of the probability of
-# improving with the drug, minus that without it?
+# plus one coefficient if `arm` is `"streptomycin"`, plus another if `condition` is `"poor"`. Give all three
+# Normal(0, 1.5) priors, and check convergence. For a patient in poor condition, what is the posterior mean of the
+# probability of improving with the drug, minus that without it? Give three decimals.
 
 # %%
 gain_if_poor = ...  # a difference between two probabilities
@@ -631,9 +641,10 @@ print(f"chance that the drug helps: {np.mean(prevented > 0):.1%}")
 assert np.mean(prevented > 0) > 0.99
 
 # %% [markdown]
-# The hospital must treat about 13 patients like those in the trial to spare one, and can be over 99% sure that the drug
-# helps. The shop should forecast clicks with a Poisson. The bike scheme should plan ordinary days with the Student-t,
-# and add the holidays to its model before trusting it at Christmas.
+# The hospital must treat about 13 patients like those in the trial to spare one, and can be over 99% sure that the
+# drug helps. The shop should forecast clicks with a Poisson. The bike scheme should not. The Student-t is its most
+# promising model for ordinary days, but it lost over December as a whole. The scheme should add the holidays to it,
+# and test it again on months that played no part in the choice.
 #
 # ## Recap
 #

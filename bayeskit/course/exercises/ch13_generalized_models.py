@@ -261,10 +261,16 @@ def streptomycin_logistic() -> keys.Key:
     def chance(log_odds: np.ndarray) -> float:
         return np.sum(posterior * special.expit(log_odds))
 
+    untreated = np.sum(posterior * (base + poor))
     return keys.number(
         chance(base + poor + drug) - chance(base + poor),
-        within=0.012,
+        within=0.007,
         mistakes=[
+            (
+                special.expit(untreated + np.sum(posterior * drug)) - special.expit(untreated),
+                "That looks like the gain at the mean coefficients. Find it for each draw, and average last.",
+            ),
+            (chance(base + poor) - chance(base + poor + drug), "The subtraction is the wrong way round."),
             (chance(base + drug) - chance(base), "That is the gain for a patient who is not in poor condition."),
             (chance(base + poor + drug), "That is the chance of improving with the drug. Subtract the one without it."),
             (
