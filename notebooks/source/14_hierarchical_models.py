@@ -74,8 +74,8 @@ print(f"the winner's average report: {winners.mean():.0f} points")
 print(f"chance that it beats school A's: {np.mean(winners > schools.estimate['A']):.0%}")
 
 # %% [markdown]
-# Luck alone crowns a winner with about 26 points. This is the **winner's curse**, and it is a trap in every league
-# table, whether of schools, hospitals or shops.
+# Luck alone crowns a winner with about 26 points. This is the winner's curse of [chapter 4](04_ab_testing.ipynb), and
+# it is a trap in every league table, whether of schools, hospitals or shops.
 #
 # ### Exercise 14.1 (easy): one effect for all
 #
@@ -281,8 +281,9 @@ bk.widgets.live_priors(
 #
 # ## Forty-five markets
 #
-# Back to avocados. For each market we fit chapter 10's log-log demand, with month effects and a linear trend, under wide
-# priors. That gives an elasticity and a standard error for each: a table like the schools'.
+# Back to avocados. For each market we fit chapter 10's log-log demand, with month effects and a linear trend. This
+# time the priors are wide, because the population will supply the elasticity's prior. Each posterior's mean and sd
+# then serve as an estimate and its standard error: a table like the schools'.
 #
 # Pooling takes standard errors at their word, and chapter 10 warned that these are too small, because the
 # weekly misses come in runs. A rough repair multiplies each by $\sqrt{(1 + r) / (1 - r)}$, where $r$ is the correlation
@@ -309,12 +310,13 @@ assert np.allclose(markets.estimate.iloc[[0, -1]], [-2.52, 1.67], atol=0.05)
 markets.iloc[[0, 1, 22, -2, -1]].round(2)
 
 # %% [markdown]
-# The separate estimates run from −2.5 to about +1.7. The model is the schools', with priors to suit elasticities. We
-# compile it ourselves, as in [chapter 13](13_generalized_models.ipynb), because we will soon give it other data.
+# The separate estimates run from −2.5 to about +1.7. (Los Angeles is at −1.6, as in chapter 10.) The model is the
+# schools', with priors to suit elasticities. We compile it ourselves, as in
+# [chapter 13](13_generalized_models.ipynb), because we will soon give it other data.
 
 # %%
 compiled = nutpie.compile_pymc_model(hierarchy(markets, mu_mean=-1.5, mu_sd=1.0, tau_scale=0.5))
-settings = {"draws": 2500, "chains": 4, "target_accept": 0.95, "seed": 14, "progress_bar": False}
+settings = {"draws": 4000, "chains": 4, "target_accept": 0.95, "seed": 14, "progress_bar": False}
 market_idata = nutpie.sample(compiled, **settings)
 bk.convergence(market_idata)
 
@@ -375,9 +377,17 @@ bk.check("who-belongs-in-the-pool", two_types)
 dates = np.sort(weeks.date.unique())
 past, future = weeks[weeks.date < dates[-26]], weeks[weeks.date >= dates[-26]]
 
-earlier = past.groupby("region").apply(summarise).loc[markets.index]
-past_idata = nutpie.sample(compiled.with_data(**earlier), **settings)
-bk.convergence(past_idata)
+
+def three_ways(history):
+    own = history.groupby("region").apply(summarise).loc[markets.index]
+    idata = nutpie.sample(compiled.with_data(**own), **settings)
+    assert bk.convergence(idata)
+    complete = np.average(own.estimate, weights=own.standard_error**-2)
+    partial = idata.posterior["theta"].mean(["chain", "draw"]).to_pandas()
+    return pd.DataFrame({"no pooling": own.estimate, "complete": complete, "partial": partial})
+
+
+from_long = three_ways(past)
 
 # %% [markdown]
 # To test an elasticity, we fix it with a very tight prior, fit the market's other terms around it, and forecast the
@@ -385,7 +395,7 @@ bk.convergence(past_idata)
 
 
 # %%
-def held_out_rmse(formula, history, candidates):
+def held_out_rmse(formula, history, future, candidates):
     """`candidates` has a row for each market, and a column of elasticities for each method."""
     misses = {method: [] for method in candidates}
     for region, rows in history.groupby("region"):
@@ -397,24 +407,40 @@ def held_out_rmse(formula, history, candidates):
 
 
 # %% tags=["nbval-ignore-output"]
-from_long = pd.DataFrame({"no pooling": earlier.estimate})
-from_long["complete"] = np.average(earlier.estimate, weights=earlier.standard_error**-2)
-from_long["partial"] = past_idata.posterior["theta"].mean(["chain", "draw"]).to_pandas()
-scores = {"143 weeks": held_out_rmse(DEMAND, past, from_long)}
+scores = {"143 weeks": held_out_rmse(DEMAND, past, future, from_long)}
 assert np.allclose(scores["143 weeks"], [0.358, 0.371, 0.359], atol=0.003)
 pd.DataFrame(scores).T.round(3)
 
 # %% [markdown]
-# Partial pooling ties with no pooling, and both are a little ahead of complete pooling. With nearly three years of
-# data, most estimates were sharp already, and there was little for the other markets to add. The misses are large under
-# all three, since most of the error in a forecast half a year ahead has nothing to do with price.
+# Partial pooling ties with no pooling, and both are a little ahead of complete pooling. But that is one window, and we
+# settled on it after trying several, so you should see others. Here are the two half-years before it, and the last 12
+# weeks alone, each forecast from all the weeks that came earlier.
+
+# %% tags=["nbval-ignore-output"]
+windows = {"last 26 weeks": scores["143 weeks"]}
+others = {"26 before": dates[-52:-26], "26 before those": dates[-78:-52], "last 12 weeks": dates[-12:]}
+for name, held in others.items():
+    history = weeks[weeks.date < held[0]]
+    windows[name] = held_out_rmse(DEMAND, history, weeks[weeks.date.isin(held)], three_ways(history))
+windows = pd.DataFrame(windows).T
+assert np.allclose(windows.partial - windows.complete, [-0.012, 0, 0.045, 0.005], atol=0.004)
+windows.round(3)
+
+# %% [markdown]
+# **The ranking depends on the window.** Complete pooling, which came last in our first test, leads in two of the
+# others and ties with partial pooling in the third. Partial pooling is at or near the front in three windows, and no
+# better than no pooling in the other. The scores differ far more between windows than between methods.
+#
+# So these tests name no winner. With years of data, most estimates were sharp already, and pooling them partly changes
+# little. Nor have we shown that knowing each market's own elasticity improves a forecast.
 #
 # ### When each group has little data
 #
-# Now suppose that the grocer had only the 8 weeks before the test. That is too few for months or a trend, and too few to
-# trust a standard error. So we write the hierarchical model on the rows themselves, which is its most common form.
-# Each row carries the number of its market, and `theta[market]` looks up that market's elasticity. Measuring
-# logs from each market's own average puts large and small markets on one scale.
+# Go back to forecasting the last 26 weeks, and suppose that the grocer had only the 8 weeks before them. That is too
+# few for months or a trend, and too few to trust a standard error. So we write the hierarchical model on the rows
+# themselves, which is its most common form. Each row carries the number of its market: `theta[market]` looks up that
+# market's elasticity, and `level[market]` its intercept. Measuring logs from each market's own average puts large and
+# small markets on one scale.
 
 # %%
 recent = past[past.date >= dates[-34]]
@@ -439,7 +465,7 @@ from_short = pd.DataFrame(index=names)
 from_short["no pooling"] = [np.polyfit(x[market == m], y[market == m], 1)[0] for m in range(45)]
 from_short["complete"] = np.polyfit(x, y, 1)[0]  # the slope of the best straight line
 from_short["partial"] = recent_idata.posterior["theta"].mean(["chain", "draw"]).to_pandas()
-scores["8 weeks"] = held_out_rmse("np.log(volume) ~ np.log(price)", recent, from_short)
+scores["8 weeks"] = held_out_rmse("np.log(volume) ~ np.log(price)", recent, future, from_short)
 print(f"tau from 8 weeks: {recent_idata.posterior['tau'].mean():.1f}")
 assert np.allclose(scores["8 weeks"], [0.493, 0.350, 0.422], atol=0.01)
 pd.DataFrame(scores).T.round(3)
@@ -458,13 +484,14 @@ ax.set(ylabel="elasticity (a line for each market)")
 plt.show()
 
 # %% [markdown]
-# With little data, pooling matters. No pooling is far the worst, and partial pooling cuts the error by about a seventh.
-# But complete pooling wins, and the figure shows why: we did not shrink enough. Over eight weeks, any drift in demand passes
-# for an effect of price. This model assumes independent weeks, so it takes those accidents for real differences, and puts
-# $\tau$ at about 1.4, where the long record says 0.4.
+# With little data, the gaps are much wider. No pooling is far the worst, and partial pooling cuts the error by about
+# a seventh. But complete pooling wins, and the figure suggests why: we did not shrink enough. Over eight weeks, any
+# drift in demand can pass for an effect of price. This model assumes independent weeks, so it takes those accidents
+# for real differences, and puts $\tau$ at about 1.4, where the long record says 0.4.
 #
-# So partial pooling was never the worst choice, while each extreme was the worst once. It is good insurance, and only as
-# good as its account of the noise. This is one test period, too, and another could reorder the close results.
+# This too is a single window, so do not lean on the size of the gaps. And partial pooling has not clearly won any of
+# our tests. What it offers is a separate estimate for each market, with the wildest ones reined in, and it is only as
+# good as its account of the noise.
 #
 # ## A price for each market
 #
@@ -476,7 +503,8 @@ plt.show()
 # %% tags=["nbval-ignore-output"]
 def advise(rows):
     prices = np.linspace(rows.price.min(), rows.price.max(), 200)
-    volumes = (prices / stats.gmean(rows.price)) ** elasticities[[rows.name]].to_numpy()[::5]
+    draws = elasticities[[rows.name]].to_numpy()[::5]  # this market's column; every fifth draw will do
+    volumes = (prices / stats.gmean(rows.price)) ** draws  # gmean averages on the log scale
     profits = (prices - 0.60) * volumes.mean(axis=0)
     near = prices[profits >= 0.99 * profits.max()]
     ends = {"low": prices[0], "high": prices[-1], "near_low": near[0], "near_high": near[-1]}
@@ -487,6 +515,7 @@ advice = weeks.groupby("region").apply(advise)
 supported = advice.query("low < best < high").sort_values("best", ascending=False)
 print(f"profit peaks within the observed prices in {len(supported)} of {len(advice)} markets")
 assert 11 <= len(supported) <= 17 and (advice.best > advice.low).all()
+assert "GrandRapids" in supported.index and 1.6 < advice.best["LosAngeles"] < 1.72
 
 # %%
 fig, ax = plt.subplots(figsize=(7.6, 4.6))
@@ -501,8 +530,12 @@ plt.show()
 
 # %% [markdown]
 # About a third of the markets get a price. In the rest, profit is still climbing at the highest price on record, and
-# the advice is an experiment. All of this rests on the linear trend, and chapter 10 showed how far another trend can
-# move a peak.
+# the advice is an experiment. Chapter 10 fitted each market alone, and found a peak in 14 of the 45. Pooling adds
+# Grand Rapids, whose own elasticity was so steep that profit was highest at its lowest price.
+#
+# All of this rests on the linear trend. Los Angeles peaks a few cents above the \$1.61 that this trend gave in
+# chapter 10, where other trends put the peak as high as \$2.40. That is why the memo there chose \$1.90, and its
+# advice stands.
 #
 # ## A market that we have never seen
 #
@@ -531,8 +564,8 @@ plt.show()
 
 # %% [markdown]
 # The interval for $\mu$ holds fewer than a third of the markets that we know, and the proper forecast holds about
-# nine in ten. More markets would narrow the first towards a point. They would hardly narrow the second, because
-# markets really differ.
+# nine in ten. (It was fitted to those markets, so that is a check and not a held-out test.) More markets would narrow
+# the first towards a point. They would hardly narrow the second, because markets really differ.
 #
 # ### Exercise 14.6 (medium): will there be a best price?
 #
@@ -574,14 +607,16 @@ bk.check("smallest-hospital", site_rates)
 # %% [markdown]
 # ## What do we tell the grocer?
 #
-# In about a third of the markets, test a price in the shaded range. In the others, test a rise, because the records
-# cannot say where to stop. Do not believe that Pittsburgh likes high prices. In the new market, expect a 10% rise
-# to lose between about 5% and 17% of the volume, and use that forecast as the prior when its own sales arrive.
+# In about a third of the markets, try other trends as we did for Los Angeles, and test a price in or near the shaded
+# range. In the others, test a rise, because the records cannot say where to stop. Do not believe that Pittsburgh
+# likes high prices. In the new market, expect a 10% rise to lose between about 5% and 17% of the volume, and use that
+# forecast as the prior when its own sales arrive.
 #
 # ## Recap
 #
 # - A hierarchical model learns the groups' prior from the groups. No pooling and complete pooling are its two extremes.
-# - Noisy estimates shrink most, which lifts the winner's curse. Pooling pays best when each group has little data.
+# - Noisy estimates shrink most, which lifts the winner's curse. Pooling matters most when each group has little data.
+# - One held-out window can crown a method that the next one does not. Score several, and report them all.
 # - A scale that is itself unknown makes a funnel. If the sampler diverges there, use the non-centred form.
 # - A new group is a draw from the population, so its forecast needs $\tau$ as well as $\mu$.
 #
