@@ -8,6 +8,7 @@ from bayeskit.inference.conjugate import beta_shapes
 from bayeskit.plots import GROUPS, POSTERIOR, PRIOR, REFERENCE, ticks
 from bayeskit.text import chance
 from bayeskit.widgets.live import LiveFigure, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import new_shade, relative_axis, set_relative, shade_under
 
 PRIOR_MEANS = {"5%": 0.05, "10%": 0.1, "12.5%": 0.125, "16.7%": 1 / 6, "25%": 0.25, "50%": 0.5}
 PRIOR_WEIGHTS = [2, 20, 60, 200, 600, 2000, 6000, 20_000]
@@ -25,12 +26,12 @@ def ab_test() -> LiveFigure:
         left.plot([], [], **style, label=name)[0]
         for name, style in {"prior": PRIOR, "clothes": GROUPS[0], "sneakers": GROUPS[2]}.items()
     ]
-    left.set(xlim=(0, 0.3), ylim=(0, 1.25), yticks=[0, 0.5, 1], xlabel="click rate", title="Each banner's rate")
-    left.set(ylabel="height, relative to the peak")
+    left.set(xlim=(0, 0.3), xlabel="click rate", title="Each banner's rate")
+    relative_axis(left)
     left.legend(loc="upper left", ncols=3, columnspacing=1)
     ticks(left.xaxis, "{:.0%}")
     (gap_line,) = right.plot([], [], **POSTERIOR)
-    (shade,) = right.fill([0], [0], color=GROUPS[2]["color"], alpha=0.6, linewidth=0, label="sneakers better")
+    shade = new_shade(right, GROUPS[2], alpha=0.6, label="sneakers better")
     right.plot([0, 0], [0, 1.05], **REFERENCE)
     right.set(xlim=(-10, 10), ylim=(0, 1.25), yticks=[], xlabel="percentage points", title="Clothes minus sneakers")
     right.set_xticks([-8, -4, 0, 4, 8])
@@ -46,12 +47,11 @@ def ab_test() -> LiveFigure:
         test = ABTest(arms, stats.beta(mean * weight, (1 - mean) * weight))
         masses = [np.diff(special.betainc(*beta_shapes(x), edges)) for x in (test.prior, *test.posteriors.values())]
         for line, mass in zip(lines, masses, strict=True):
-            line.set_data(rates, mass / mass.max())
+            set_relative(line, rates, mass)
         heights = np.convolve(masses[1], masses[2][::-1])
         heights /= heights.max()
         gap_line.set_data(gaps[near], heights[near])
-        behind = near & (gaps <= 0)
-        shade.set_xy([(-10, 0), *np.column_stack([gaps[behind], heights[behind]]), (0, 0)])
+        shade_under(shade, gap_line, -10, 0)
         counts = "; ".join(f"{name} {clicks:,} of {views:,}" for name, (clicks, views) in arms.items())
         return (
             f"Clicks: {counts}. The chance that clothes is better is {chance(test.prob_best['clothes'])}. "

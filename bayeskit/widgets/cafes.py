@@ -11,6 +11,7 @@ from bayeskit.plots.beliefs import density
 from bayeskit.tables.datasets import load
 from bayeskit.text import chance
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, themed
+from bayeskit.widgets.marks import relative_axis, set_relative
 
 MEASURED = ["centre_km", "metro_m", "offices", "residents", "rivals"]
 FEATURES = [*MEASURED, "street"]
@@ -36,7 +37,8 @@ def cafe_site() -> LiveFigure:
     lines = [ax.plot([], [], **style, label=name)[0] for name, style in styles.items()]
     ax.axvline(np.log(BREAK_EVEN), ymax=0.86, **REFERENCE, label="break-even")
     ax.set_xticks(np.log(TICKS), [f"{tick:,}" for tick in TICKS])
-    ax.set(xlim=np.log([18, 1800]), ylim=(0, 1.25), yticks=[0, 0.5, 1], ylabel="height, relative to the peak")
+    ax.set(xlim=np.log([18, 1800]))
+    relative_axis(ax)
     ax.set(title="The regression follows the site, and the subsets hardly move", xlabel="visitors a day (log scale)")
     ax.legend(loc="upper left", ncols=4)
 
@@ -49,7 +51,7 @@ def cafe_site() -> LiveFigure:
         counted = naive.posterior(site)
         curves = [density(counted), (logs, pooled.predictive().pdf(logs)), (logs, stats.norm.pdf(logs, centre, spread))]
         for line, (values, heights) in zip(lines, curves, strict=True):
-            line.set_data(values, heights / heights.max())
+            set_relative(line, values, heights)
         by_counts, by_subsets = np.exp([counted.ppf(0.5), pooled.mu]).round(-1)
         median, low, high = np.exp(stats.norm.ppf([0.5, 0.05, 0.95], centre, spread)).round(-1)
         return (

@@ -7,6 +7,7 @@ from bayeskit.inference.conjugate import beta_binomial
 from bayeskit.inference.grid import Grid
 from bayeskit.plots import POSTERIOR, PRIOR, REFERENCE, ticks
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import relative_axis, set_relative, set_stems
 
 PRIORS = {"flat": stats.beta(1, 1), "sceptical": stats.beta(4, 8), "hopeful": stats.beta(8, 3)}
 
@@ -20,8 +21,9 @@ def grid_approximation() -> LiveFigure:
     (exact_line,) = ax.plot([], [], **REFERENCE, label="exact posterior")
     (stems,) = ax.plot([], [], **POSTERIOR, linewidth=1.2)
     (dots,) = ax.plot([], [], "o", color=POSTERIOR["color"], markersize=4, label="grid posterior", clip_on=False)
-    ax.set(xlim=(0, 1), ylim=(0, 1.25), xlabel="cure rate", ylabel="height, relative to the peak")
-    ax.set(title="A grid is fine enough when several points fall under the hump", yticks=[0, 0.5, 1])
+    ax.set(xlim=(0, 1), xlabel="cure rate")
+    relative_axis(ax)
+    ax.set(title="A grid is fine enough when several points fall under the hump")
     ax.legend(loc="upper left", ncols=3)
     ticks(ax.xaxis, "{:.0%}")
 
@@ -30,11 +32,10 @@ def grid_approximation() -> LiveFigure:
         rates = np.linspace(0, 1, points)
         grid = Grid(rates, PRIORS[prior]).update(stats.binom.logpmf(cured, patients, rates))
         exact = beta_binomial(cured, patients, PRIORS[prior])
-        for line, heights in ((prior_line, PRIORS[prior].pdf(fine)), (exact_line, exact.pdf(fine))):
-            line.set_data(fine, heights / heights.max())
-        heights = grid.probs / grid.probs.max()
-        dots.set_data(rates, heights)
-        stems.set_data(np.repeat(rates, 3), np.outer(heights, [0, 1, np.nan]).ravel())
+        set_relative(prior_line, fine, PRIORS[prior].pdf(fine))
+        set_relative(exact_line, fine, exact.pdf(fine))
+        set_relative(dots, rates, grid.probs)
+        set_stems(stems, rates, grid.probs)
         return (
             f"{cured:,} of {patients:,} cured. The grid gives a mean of {grid.mean():.3f} and an sd of "
             f"{grid.std():.3f}; the exact answers are {exact.mean():.3f} and {exact.std():.3f}."

@@ -9,6 +9,7 @@ from bayeskit.plots import DATA, POSTERIOR, PREDICTION, PRIOR, REFERENCE
 from bayeskit.plots.beliefs import density
 from bayeskit.tables.datasets import load
 from bayeskit.widgets.live import LiveFigure, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import new_shade, relative_axis, set_relative, shade_under
 
 WEEKS = [3, 5, 10, 20, 50, 100]
 PRIOR_SDS = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]
@@ -21,16 +22,15 @@ def normal() -> LiveFigure:
     """The Normal distribution, and how much of it lies within some number of sds of its mean."""
     figure, ax = new_figure()
     sales = np.linspace(-4, 16, 401)
-    shade = ax.fill([0], [0], color=PREDICTION["color"], alpha=0.2, linewidth=0)[0]
+    shade = new_shade(ax, PREDICTION)
     (bell,) = ax.plot([], [], **PREDICTION)
     ax.set(xlim=(-4, 16), ylim=(0, 0.85), xlabel="a week's sales (thousand dollars)", ylabel="probability density")
     ax.set(title="The mean places the bell, and the sd sets its width", xticks=range(-4, 17, 2))
 
     def update(mean: float, sd: float, reach: float) -> str:
         low, high = mean - reach * sd, mean + reach * sd
-        inside = np.linspace(low, high, 101)
         bell.set_data(sales, stats.norm.pdf(sales, mean, sd))
-        shade.set_xy(np.column_stack([[low, *inside, high], [0, *stats.norm.pdf(inside, mean, sd), 0]]))
+        shade_under(shade, bell, low, high)
         return (
             f"The shaded range, {low:.1f} to {high:.1f}, holds {1 - 2 * stats.norm.sf(reach):.1%} of weeks. "
             f"The chance of sales below zero is {stats.norm.cdf(0, mean, sd):.1%}."
@@ -61,8 +61,8 @@ def regression() -> LiveFigure:
     (prior_line,) = right.plot([], [], **PRIOR, label="prior")
     (posterior_line,) = right.plot([], [], **POSTERIOR, label="posterior")
     right.vlines(TRUE_SLOPE, 0, 1.05, **REFERENCE)
-    right.set(xlim=(-3, 7), ylim=(0, 1.25), yticks=[0, 0.5, 1], xlabel="slope", ylabel="height, relative to the peak")
-    right.set(title="Belief about the slope")
+    relative_axis(right)
+    right.set(xlim=(-3, 7), xlabel="slope", title="Belief about the slope")
     right.legend(loc="upper left", ncols=2, columnspacing=1)
 
     def update(weeks: int, slope_mean: float, slope_sd: float, intercept_mean: float, intercept_sd: float) -> str:
@@ -71,8 +71,7 @@ def regression() -> LiveFigure:
         dots.set_data(table.spend[:weeks], table.sales[:weeks])
         lines.set_data(np.tile(ends, LINES), (intercept[:LINES, None] + slope[:LINES, None] * ends).ravel())
         prior_line.set_data(slopes, np.exp(-0.5 * ((slopes - slope_mean) / slope_sd) ** 2))
-        values, heights = density(slope)
-        posterior_line.set_data(values, heights / heights.max())
+        set_relative(posterior_line, *density(slope))
         low, high = hdi(slope)
         return (
             f"After {weeks} weeks the slope is {slope.mean():.2f} (90% HDI {low:.2f} to {high:.2f}), the intercept "

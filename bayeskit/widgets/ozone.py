@@ -10,6 +10,7 @@ from bayeskit.plots.beliefs import density
 from bayeskit.tables.datasets import load
 from bayeskit.text import chance
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, themed
+from bayeskit.widgets.marks import new_shade, shade_under
 
 WITHHELD = "withheld"
 HIGH = 35  # ppb
@@ -42,7 +43,7 @@ def ozone_forecast() -> LiveFigure:
     figure, ax = new_figure()
     ax.plot(*density(model.prior), **PRIOR, label="prior")
     (curve,) = ax.plot([], [], **POSTERIOR, label="forecast")
-    (shade,) = ax.fill([0], [0], color=POSTERIOR["color"], alpha=0.2, linewidth=0, label="90% HDI")
+    shade = new_shade(ax, POSTERIOR, label="90% HDI")
     (dots,) = ax.plot([], [], **DATA, alpha=0.6, label="such days in 2000")
     ax.set(xlim=(-2, 62), ylim=(-0.025, 0.16), yticks=[0, 0.05, 0.1, 0.15])
     ax.set(title="Each piece of information reshapes the forecast", xlabel="ozone (ppb)", ylabel="probability density")
@@ -51,10 +52,9 @@ def ozone_forecast() -> LiveFigure:
     def update(**chosen: str) -> str:
         given = {name: category for name, category in chosen.items() if category != WITHHELD}
         forecast = model.posterior(given)
-        (low, high), (values, heights) = hdi(forecast), density(forecast)
-        inside = (low <= values) & (values <= high)
-        curve.set_data(values, heights)
-        shade.set_xy(np.column_stack([[low, *values[inside], high], [0, *heights[inside], 0]]))
+        low, high = hdi(forecast)
+        curve.set_data(*density(forecast))
+        shade_under(shade, curve, low, high)
         alike = np.ones(len(next_year), dtype=bool)
         for name, category in given.items():
             alike &= (next_year[name] == category).to_numpy()

@@ -12,6 +12,7 @@ from bayeskit.plots import POSTERIOR, PRIOR, REFERENCE, ticks
 from bayeskit.plots.beliefs import density
 from bayeskit.tables.datasets import load
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import new_shade, relative_axis, set_relative
 
 SUMS = ["TotalUS", "California", "GreatLakes", "Midsouth", "Northeast", "Plains", "SouthCentral", "Southeast", "West"]
 TRENDS = {"linear": "t", "quadratic": "t + I(t**2)", "year effects": "C(year)"}
@@ -37,10 +38,10 @@ def avocado_price() -> LiveFigure:
     (prior_line,) = left.plot([], [], **PRIOR, label="prior")
     (posterior_line,) = left.plot([], [], **POSTERIOR, label="posterior")
     left.plot([-1, -1], [0, 1.05], **REFERENCE)
-    left.set(xlim=(-3.5, 2), ylim=(0, 1.3), xlabel="elasticity", ylabel="height, relative to the peak")
-    left.set(title="Only below −1 is there a peak", xticks=range(-3, 3), yticks=[0, 0.5, 1])
+    relative_axis(left, high=1.3)
+    left.set(title="Only below −1 is there a peak", xlim=(-3.5, 2), xticks=range(-3, 3), xlabel="elasticity")
     left.legend(loc="upper left", ncols=2, columnspacing=1, handlelength=1.8)
-    (band,) = right.fill([0], [0], color=POSTERIOR["color"], alpha=0.2, linewidth=0, label="90% HDI")
+    band = new_shade(right, POSTERIOR, label="90% HDI")
     (profit_line,) = right.plot([], [], **POSTERIOR)
     (peak,) = right.plot([], [], "o", color=REFERENCE["color"], label="best price in range")
     right.set(xlim=(0.4, 3.3), ylim=(0, 1.45), xlabel="price of one avocado", ylabel="profit, as a share of the best")
@@ -54,8 +55,7 @@ def avocado_price() -> LiveFigure:
         fit = model.with_priors({ELASTICITY: stats.norm(mean, sd)}).fit(1000, seed=0)
         best, elasticity = search.best(fit, cost), fit.draws[ELASTICITY].to_numpy()
         prior_line.set_data(slopes, np.exp(-0.5 * ((slopes - mean) / sd) ** 2))
-        values, heights = density(elasticity)
-        posterior_line.set_data(values, heights / heights.max())
+        set_relative(posterior_line, *density(elasticity))
         prices, (low, high) = best.prices[::4], hdi(best.profit_draws[:, ::4], axis=0)
         outline = np.concatenate([low, high[::-1]]) / best.profit
         band.set_xy(np.column_stack([np.concatenate([prices, prices[::-1]]), outline]))

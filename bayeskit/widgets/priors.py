@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.patches import Polygon
 from scipy import stats
 
 from bayeskit.inference.checks import Floats
@@ -13,8 +12,8 @@ from bayeskit.inference.distributions import describe
 from bayeskit.inference.grid import Grid
 from bayeskit.inference.intervals import hdi
 from bayeskit.plots import GROUPS, LIKELIHOOD, POSTERIOR, PREDICTION, PRIOR, ticks
-from bayeskit.plots.theme import Style
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import new_shade, relative_axis, set_relative, set_stems, shade_under
 
 FEVER_SD = 0.5  # from patient to patient, in °C
 PATIENTS = (1, 2, 5, 10, 22, 50, 88, 220, 500)
@@ -83,14 +82,14 @@ def prior_to_posterior() -> LiveFigure:
     roles = {"prior": PRIOR, "likelihood": LIKELIHOOD, "posterior": POSTERIOR}
     lines = [ax.plot([], [], **style, label=name)[0] for name, style in roles.items()]
     ax.set(title="The posterior leans towards whichever is worth more observations")
-    ax.set(ylim=(0, 1.25), yticks=[0, 0.5, 1], ylabel="height, relative to the peak")
+    relative_axis(ax)
     ax.legend(loc="upper left", ncols=3)
 
     def update(family: str, guess: float, worth: int, average: float, size: int) -> str:
         chosen = FAMILIES[family]
         *curves, story = chosen.update(chosen.values, guess, worth, average, size)
         for line, heights in zip(lines, curves, strict=True):
-            line.set_data(chosen.values, heights / np.max(heights))
+            set_relative(line, chosen.values, heights)
         ax.set(xlim=chosen.shown, xlabel=chosen.unknown)
         return f"{story} The prior has {worth / (worth + size):.1%} of the weight."
 
@@ -116,25 +115,23 @@ def elicit_prior() -> LiveFigure:
     """Shape a Beta prior until it says what an expert said, and see the trials that it expects."""
     figure, (left, right) = new_figure(columns=2, width_ratios=[3, 2])
     cures = np.arange(23)
-    inside = left.add_patch(_shading(PRIOR))
+    inside = new_shade(left, PRIOR)
     (prior_line,) = left.plot([], [], **PRIOR)
     (bars,) = right.plot([], [], color=PREDICTION["color"], linewidth=5, solid_capstyle="butt")
     left.set(title="Match the shaded area to the claim", xlabel="cure rate", xlim=(0, 1))
     right.set(title="What the prior expects", xlabel="cures among 22 patients", xlim=(-1, 23))
     for ax in (left, right):
-        ax.set(ylim=(0, 1.08), yticks=[0, 0.5, 1])
-    left.set(ylabel="height, relative to the peak")
+        relative_axis(ax, high=1.08)
+    right.set(ylabel="")
     ticks(left.xaxis, "{:.0%}")
 
     def update(guess: float, worth: int, one_end: float, other_end: float) -> str:
         low, high = sorted((one_end, other_end))
         a, b = guess * worth, (1 - guess) * worth
         prior = stats.beta(a, b)
-        heights = _relative(prior.pdf(RATES))
-        prior_line.set_data(RATES, heights)
-        inside.set_xy(_area(heights, low, high))
-        expected = _relative(stats.betabinom.pmf(cures, cures[-1], a, b))
-        bars.set_data(np.repeat(cures, 3), np.outer(expected, [0, 1, np.nan]).ravel())
+        set_relative(prior_line, RATES, prior.pdf(RATES))
+        shade_under(inside, prior_line, low, high)
+        set_stems(bars, cures, stats.betabinom.pmf(cures, cures[-1], a, b))
         below, up_to = prior.cdf([low, high])
         return (
             f"{describe(prior)} puts {up_to - below:.0%} between {low:.0%} and {high:.0%}, "
@@ -155,13 +152,13 @@ def interval_width() -> LiveFigure:
     """Slide a credible interval along a posterior, and try to make it shorter than the HDI."""
     figure, ax = new_figure()
     prior = stats.beta(5, 2)
-    inside = ax.add_patch(_shading(POSTERIOR))
+    inside = new_shade(ax, POSTERIOR)
     (posterior_line,) = ax.plot([], [], **POSTERIOR)
     (yours,) = ax.plot([], [], color=POSTERIOR["color"], linewidth=4, solid_capstyle="butt", label="your interval")
     (shortest,) = ax.plot([], [], "|-", color=GROUPS[3]["color"], markersize=8, label="HDI")
     ax.set(title="Many intervals hold the same probability, and the HDI is the shortest")
-    ax.set(xlim=(0, 1), ylim=(-0.22, 1.25), yticks=[0, 0.5, 1])
-    ax.set(xlabel="cure rate", ylabel="height, relative to the peak")
+    ax.set(xlim=(0, 1), xlabel="cure rate")
+    relative_axis(ax, low=-0.22)
     ax.legend(loc="upper left", ncols=2)
     ticks(ax.xaxis, "{:.0%}")
 
@@ -170,9 +167,8 @@ def interval_width() -> LiveFigure:
         posterior = beta_binomial(cured, patients, prior)
         below = lower_share * (1 - prob)
         (low, high), best = posterior.ppf([below, min(below + prob, 1)]), hdi(posterior, prob)
-        heights = _relative(posterior.pdf(RATES))
-        posterior_line.set_data(RATES, heights)
-        inside.set_xy(_area(heights, low, high))
+        set_relative(posterior_line, RATES, posterior.pdf(RATES))
+        shade_under(inside, posterior_line, low, high)
         yours.set_data([low, high], [-0.07, -0.07])
         shortest.set_data(best, [-0.15, -0.15])
         return (
@@ -188,17 +184,3 @@ def interval_width() -> LiveFigure:
         "share": slider("Share cured", 0.86, 0, 1, 0.01, ".0%"),
     }
     return LiveFigure(figure, update, [inside, posterior_line, yours, shortest], controls)
-
-
-def _relative(heights: Floats) -> Floats:
-    return heights / heights.max()
-
-
-def _shading(style: Style) -> Polygon:
-    return Polygon([[0, 0]], color=style["color"], alpha=0.25, linewidth=0)
-
-
-def _area(heights: Floats, low: float, high: float) -> Floats:
-    """The outline of the area from `low` to `high` under a curve drawn over `RATES`."""
-    x = np.concatenate([[low], RATES[(low < RATES) & (high > RATES)], [high]])
-    return np.column_stack([[low, *x, high], [0, *np.interp(x, RATES, heights), 0]])

@@ -6,6 +6,7 @@ from bayeskit.inference import conjugate
 from bayeskit.inference.intervals import hdi
 from bayeskit.plots import POSTERIOR, PRIOR, ticks
 from bayeskit.widgets.live import LiveFigure, new_figure, slider, themed
+from bayeskit.widgets.marks import new_shade, shade_under
 
 VISITORS = 200
 
@@ -18,7 +19,7 @@ def beta_binomial() -> LiveFigure:
     figure, ax = new_figure(height=2.8)
     ax.plot(rates, conjugate.FLAT.pdf(rates), **PRIOR, label="belief before any visitor")
     (line,) = ax.plot([], [], **POSTERIOR, label="belief now")
-    (shade,) = ax.fill([0], [0], color=POSTERIOR["color"], alpha=0.2, linewidth=0)
+    shade = new_shade(ax, POSTERIOR)
     ax.set(xlim=(0, 1), ylim=(0, 13.5), yticks=[], xlabel="share of all visitors who buy", ylabel="how believable")
     ax.set(title="More visitors make a sharper belief")
     ax.legend(loc="upper right")
@@ -28,9 +29,8 @@ def beta_binomial() -> LiveFigure:
         buyers = int(bought[:visitors].sum())
         belief = conjugate.beta_binomial(buyers, visitors)
         low, high = hdi(belief)
-        inside = np.linspace(low, high, 100)
         line.set_data(rates, belief.pdf(rates))
-        shade.set_xy(np.column_stack([[low, *inside, high], [0, *belief.pdf(inside), 0]]))
+        shade_under(shade, line, low, high)
         return (
             f"{buyers} of {visitors} bought. We are 90% sure that the true share is between {low:.0%} and {high:.0%}."
         )
