@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.text import listing
 
 type Mistakes = Sequence[tuple[Any, str]]  # (a wrong answer, what to say about it)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from bayeskit import checks
+from bayeskit.checks import Floats, Seed
 from bayeskit.decisions.experiment import Experiment, arm_names, arms_of_rows
 from bayeskit.decisions.quadrature import best_and_loss
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats, Seed
 from bayeskit.inference.conjugate import FLAT, beta_shapes
 from bayeskit.inference.distributions import Distribution, Printable, describe
 from bayeskit.inference.intervals import Interval, hdi

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.decisions.display import ShownAsTable
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
 from bayeskit.inference.intervals import hdi
 from bayeskit.text import figure, listing
 

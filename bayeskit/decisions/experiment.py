@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.decisions.display import ShownAsTable
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
 from bayeskit.inference.intervals import Interval, hdi
 from bayeskit.tables import columns
 from bayeskit.text import Report, chance, listing
@@ -97,8 +97,8 @@ class Experiment(ShownAsTable):
                 "weighs how much better another arm might be by the chance that it is. If that is too little to "
                 f"matter, choose {leader}; if not, keep testing.",
                 self._prior_in_words(),
-                f"Main caveat: {self._caveat(first, second)}the comparison holds only if visitors were assigned at "
-                "random, each counts once, and later visitors behave like these.",
+                f"Main caveat: {self._caveat(first, second)}the comparison holds only if people were assigned at "
+                "random, each counts once, and later ones behave like these.",
             )
         )
 

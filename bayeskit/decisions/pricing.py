@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -9,9 +10,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.decisions.pricing_report import headline, write_report
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
 from bayeskit.inference.design import Design, is_log_of
 from bayeskit.inference.fit import Fit
 from bayeskit.inference.intervals import Interval, hdi
@@ -139,6 +140,12 @@ class BestPrice:
         low, high = hdi(self.profit_draws, axis=0)
         columns = {"volume": self.volume_draws.mean(axis=0), "profit": self.expected_profit, "low": low, "high": high}
         return pd.DataFrame(columns, index=pd.Index(self.prices, name="price"))
+
+    @cached_property
+    def decimals(self) -> int:
+        """How many decimals a price is quoted to: three if the data have fractions of a cent, as fuel does."""
+        seen = self.fit.model.design.data[self.column]
+        return 3 if np.allclose(seen, seen.round(3), rtol=0) and not np.allclose(seen, seen.round(2), rtol=0) else 2
 
     def near_best(self, within: float = 0.01) -> Interval:
         """The unbroken range of prices around `price` that gives up at most this share of expected profit."""

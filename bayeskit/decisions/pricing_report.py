@@ -18,17 +18,17 @@ def headline(best: "BestPrice") -> str:
     if best.at_edge:
         end, way = ("highest", "rises") if best.price == high else ("lowest", "falls")
         return (
-            f"The data show no peak: expected profit is greatest at {_money(best.price)}, the {end} price observed, "
-            f"and may go on growing as the price {way}. The chance that the best price is at or beyond an edge of "
-            f"the data ({_between(low, high)}) is {chance(best.prob_at_edge)}."
+            f"The data show no peak: expected profit is greatest at {_money(best, best.price)}, the {end} price "
+            f"observed, and may go on growing as the price {way}. The chance that the best price is at or beyond "
+            f"an edge of the data ({_money(best, low, high)}) is {chance(best.prob_at_edge)}."
         )
     text = (
-        f"Expected profit peaks at a price of {_money(best.price)}. "
-        f"The 90% HDI of the best price is {_between(*hdi(best.price_draws))}."
+        f"Expected profit peaks at a price of {_money(best, best.price)}. "
+        f"The 90% HDI of the best price is {_money(best, *hdi(best.price_draws))}."
     )
     if best.prob_at_edge >= 0.01:
         text += (
-            f" That interval looks only at observed prices ({_between(low, high)}), "
+            f" That interval looks only at observed prices ({_money(best, low, high)}), "
             f"and the chance that the peak lies beyond them is {chance(best.prob_at_edge)}."
         )
     return text
@@ -39,7 +39,7 @@ def write_report(best: "BestPrice") -> Report:
     conditions = " and ".join(f"{name} is {_plain(value)}" for name, value in best.at)
     opening = (
         f"This weighs {best.column} against {design.response_column} in {len(design.y):,} rows, at a unit cost of "
-        f"{_money(best.unit_cost)}{', where ' + conditions if conditions else ''}. Profit is for one row of the "
+        f"{_money(best, best.unit_cost)}{', where ' + conditions if conditions else ''}. Profit is for one row of the "
         "data, before fixed costs. Ranges are 90% highest-density intervals (HDIs)."
     )
     caveat = (
@@ -54,13 +54,15 @@ def _gain(best: "BestPrice") -> str:
     median = best.fit.model.design.data[best.column].median()
     peak, usual = best.expected_profit.argmax(), np.abs(best.prices - median).argmin()
     profit = best.profit_draws[:, peak]
-    text = f"At {_money(best.price)}, expected profit is {_money(best.profit)} ({_between(*hdi(profit))})."
+    text = (
+        f"At {_money(best, best.price)}, expected profit is {_money(best, best.profit)} ({_money(best, *hdi(profit))})."
+    )
     if peak == usual:
         return f"{text} That is already the median price in the data."
     gain = profit - best.profit_draws[:, usual]
     return (
-        f"{text} That is {_money(gain.mean())} more ({_between(*hdi(gain))}) than near the median price of "
-        f"{_money(median)}, and the chance that it is more at all is {chance(np.mean(gain > 0))}."
+        f"{text} That is {_money(best, gain.mean())} more ({_money(best, *hdi(gain))}) than near the median price of "
+        f"{_money(best, median)}, and the chance that it is more at all is {chance(np.mean(gain > 0))}."
     )
 
 
@@ -69,7 +71,7 @@ def _advice(best: "BestPrice") -> str:
         side = "above" if best.price == best.prices[-1] else "below"
         return f"Do not read this as the best price. Test prices near and {side} it, assigned at random, and fit again."
     return (
-        f"Any price from {_between(*best.near_best(0.01))} gives up at most 1% of expected profit. "
+        f"Any price from {_money(best, *best.near_best(0.01))} gives up at most 1% of expected profit. "
         "Try one on a small scale, assigned at random, before adopting it."
     )
 
@@ -85,20 +87,16 @@ def _warnings(best: "BestPrice") -> Iterator[str]:
         if name in design.levels or seen.nunique() <= 2:
             tried = design.data[best.column][seen == value]
             if len(tried) and not tried.min() <= best.price <= tried.max():
-                yield f"Where {name} is {_plain(value)}, prices ran only from {_between(tried.min(), tried.max())}."
+                yield f"Where {name} is {_plain(value)}, prices ran only from {_money(best, tried.min(), tried.max())}."
         if seen.dtype == float and not seen.min() <= float(value) <= seen.max():
             known = f"{_plain(seen.min())} to {_plain(seen.max())}"
             yield f"The value {_plain(value)} for {name} lies outside the data ({known})."
     yield from echo_warning(design, best.fit.draws)
 
 
-def _money(amount: float) -> str:
-    """To the cent where cents matter. The currency is the user's, so there is no symbol."""
-    return f"{amount:,.2f}" if 0.1 <= abs(amount) < 100 else figure(amount)
-
-
-def _between(low: float, high: float) -> str:
-    return f"{_money(low)} to {_money(high)}"
+def _money(best: "BestPrice", *amounts: float) -> str:
+    """An amount, or a range of two, written as the prices are. The currency is the user's, so there is no symbol."""
+    return " to ".join(f"{x:,.{best.decimals}f}" if 0.1 <= abs(x) < 100 else figure(x) for x in amounts)
 
 
 def _plain(value: object) -> str:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from scipy import special
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 
 NODES, WEIGHTS = legendre.leggauss(14)
 # Turns a curve's heights at the nodes into its area from the start of the panel up to each node.

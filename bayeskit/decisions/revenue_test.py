@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bayeskit import checks
+from bayeskit.checks import Floats, Seed
 from bayeskit.decisions.decision import Decision
 from bayeskit.decisions.experiment import Experiment, arm_names, arms_of_rows
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats, Seed
 from bayeskit.inference.intervals import Interval, hdi
 from bayeskit.tables import columns
 from bayeskit.text import figure, listing, span

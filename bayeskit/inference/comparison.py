@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.inference.fit import Fit
 
 MAX_WORK = 10_000_000_000  # draws × rows, about a minute; memory does not grow with it

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from bayeskit.inference import checks, distributions
+from bayeskit import checks
+from bayeskit.inference import distributions
 from bayeskit.inference.distributions import Distribution, Printable
 
 FLAT = Printable(stats.beta, 1, 1)

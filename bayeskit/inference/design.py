@@ -13,8 +13,8 @@ from formulaic import Formula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from pandas.api import types
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.tables import columns
 from bayeskit.text import listing
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.inference.distributions import Distribution
 
 _POINTS = 600

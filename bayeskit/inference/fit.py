@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats, Seed
+from bayeskit import checks
+from bayeskit.checks import Floats, Seed
 from bayeskit.inference.intervals import PROB, hdi
 from bayeskit.inference.regression_report import write_report
 from bayeskit.text import Report, as_html, figure

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.inference.grid import Grid
 from bayeskit.tables import columns
 from bayeskit.text import listing, span, suggestion

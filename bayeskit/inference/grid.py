@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeskit.inference import checks, distributions
-from bayeskit.inference.checks import Floats, Seed
+from bayeskit import checks
+from bayeskit.checks import Floats, Seed
+from bayeskit.inference import distributions
 from bayeskit.inference.distributions import Distribution
 from bayeskit.text import figure, span
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayeskit.inference import checks, distributions
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
+from bayeskit.inference import distributions
 from bayeskit.inference.distributions import Distribution
 from bayeskit.inference.grid import Grid
 from bayeskit.text import span

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats, Seed
+from bayeskit import checks
+from bayeskit.checks import Floats, Seed
 
 MAX_STEPS = 2_000_000
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pymc as pm
 
+from bayeskit.checks import Floats
 from bayeskit.inference import distributions
-from bayeskit.inference.checks import Floats
 from bayeskit.inference.design import Design
 from bayeskit.inference.distributions import Distribution
 from bayeskit.inference.fit import tree_name

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from bayeskit.inference import checks, distributions, exact
-from bayeskit.inference.checks import Floats, Seed
+from bayeskit import checks
+from bayeskit.checks import Floats, Seed
+from bayeskit.inference import distributions, exact
 from bayeskit.inference.design import Design
 from bayeskit.inference.distributions import Distribution, Printable
 from bayeskit.inference.fit import MAX_CELLS, Fit

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.inference.design import Design, is_log_of
 from bayeskit.inference.distributions import describe
 from bayeskit.inference.intervals import hdi
@@ -70,7 +70,10 @@ def _change(design: Design, name: str) -> tuple[str, float]:
     if siblings == [column]:
         if design.data[column].isin([0, 1]).all():
             return f"Where {column} is yes (1) rather than no (0)", 1
-        return f"For each extra 1 of {column}", 1
+        # A step of 1 says nothing useful about a share that runs from 0 to 0.2, or an income.
+        reach = float(np.ptp(design.data[column]))
+        step = 1 if 1 <= reach < 10_000 or not reach else 10.0 ** np.floor(np.log10(reach / 10) + 1e-9)
+        return f"For each extra {step:,.12g} of {column}", step
     if siblings == [name] and is_log_of(name, column):
         return f"Where {column} is 10% higher", np.log(1.1)
     pattern = rf"(?:C\(`?)?{re.escape(column)}(?:`?\))?\[T\.(.*)\]"

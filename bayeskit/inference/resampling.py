@@ -22,8 +22,8 @@ from pytensor.graph.traversal import ancestors
 from pytensor.tensor.random.op import RandomVariable
 from pytensor.tensor.shape import Shape
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.text import listing, suggestion
 
 MAX_CELLS = 20_000_000  # chains × draws × stored numbers in one run: 160 MB

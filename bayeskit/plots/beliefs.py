@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from bayeskit.inference import checks, distributions
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
+from bayeskit.inference import distributions
 from bayeskit.inference.grid import Grid
 from bayeskit.inference.intervals import PROB, hdi
 from bayeskit.plots.labels import new_axes

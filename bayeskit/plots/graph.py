@@ -13,7 +13,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from PIL import Image
 
-from bayeskit.inference import checks
+from bayeskit import checks
 from bayeskit.plots.labels import new_axes
 from bayeskit.plots.theme import THEME
 

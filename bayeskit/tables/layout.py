@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bayeskit.inference import checks
+from bayeskit import checks
 from bayeskit.tables.cells import PADDING, is_missing, is_value
 
 MAX_COLUMNS = 5_000

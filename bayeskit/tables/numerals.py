@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 
 GAPS = " \u00a0\u202f\u2009'’"  # between thousands, under either decimal mark
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|kr|zł|Kč"

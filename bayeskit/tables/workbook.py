@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from bayeskit.inference import checks
+from bayeskit import checks
 from bayeskit.tables import layout, sources
 from bayeskit.text import listing, suggestion
 

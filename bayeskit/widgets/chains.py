@@ -5,7 +5,7 @@ import math
 import numpy as np
 from arviz_stats.base import array_stats
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.inference.diagnostics import of_chains
 from bayeskit.inference.monte_carlo import metropolis
 from bayeskit.plots import GROUPS, REFERENCE, ticks

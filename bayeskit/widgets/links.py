@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.plots import PRIOR
 from bayeskit.text import chance
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, themed

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.plots.theme import Style
 
 

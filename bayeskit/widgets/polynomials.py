@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.inference.comparison import Score, waic
 from bayeskit.inference.regression import Regression
 from bayeskit.plots import DATA, GROUPS, POSTERIOR

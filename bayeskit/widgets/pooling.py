@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.inference.intervals import PROB
 from bayeskit.inference.pooling import pool
 from bayeskit.plots import DATA, LIKELIHOOD, POSTERIOR, REFERENCE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from bayeskit.inference.checks import Floats
+from bayeskit.checks import Floats
 from bayeskit.inference.conjugate import beta_binomial, gamma_poisson
 from bayeskit.inference.distributions import describe
 from bayeskit.inference.grid import Grid

@@ -9,8 +9,8 @@ import ipywidgets
 import numpy as np
 import pymc as pm
 
-from bayeskit.inference import checks
-from bayeskit.inference.checks import Floats
+from bayeskit import checks
+from bayeskit.checks import Floats
 from bayeskit.inference.diagnostics import convergence
 from bayeskit.inference.intervals import hdi
 from bayeskit.inference.resampling import Resampler, SamplingFailed, prior_settings

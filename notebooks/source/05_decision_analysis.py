@@ -109,7 +109,7 @@ plt.show()
 #
 # ### Exercise 5.1 (easy): a dearer click
 #
-# The network may raise its price for a mobile click. At what cost a click would clothes on mobile have the
+# The network may raise its price for a mobile click. At what cost per click would clothes on mobile have the
 # same expected profit as clothes on desktop? Keep the flat priors and the other prices, and answer in
 # dollars, to the cent.
 
@@ -202,7 +202,7 @@ regret = profits.rsub(hindsight, axis=0)  # hindsight minus each column
 
 fig, ax = plt.subplots()
 amounts = np.linspace(0, 1500, 151)
-for name, style in zip(["bags, mobile", "clothes, mobile", "no campaign"], GROUPS, strict=False):
+for name, style in zip(["clothes, mobile", "bags, mobile", "no campaign"], GROUPS, strict=False):
     ax.plot(amounts, [np.mean(regret[name] > amount) for amount in amounts], **style, label=name)
 bk.plots.ticks(ax.xaxis, "${:,.0f}")
 bk.plots.ticks(ax.yaxis, "{:.0%}")
@@ -292,7 +292,7 @@ assert np.allclose(sure_sums, decision.certainty_equivalent(tolerance))
 sure_sums[["bags, mobile", "clothes, mobile"]].round().to_frame("certainty equivalent")
 
 # %%
-rivals = bk.Decision(profits[["bags, mobile", "clothes, mobile"]])
+rivals = bk.Decision(profits[["clothes, mobile", "bags, mobile"]])
 tolerances = np.geomspace(200, 20_000, 60)
 worth = pd.DataFrame([rivals.certainty_equivalent(value) for value in tolerances], index=tolerances)
 crossing = np.interp(0, worth["bags, mobile"] - worth["clothes, mobile"], tolerances)

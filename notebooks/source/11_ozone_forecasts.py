@@ -280,7 +280,8 @@ bk.check("ozone-chain", p_high_bin)
 #
 # Strictly, the third step needed the chance of heat given the bin *and* a summer weekend. We used the chance
 # of heat given the bin alone. That assumes **conditional independence**: among days with the same ozone, one
-# feature tells you nothing about another. A model that assumes it is called **naive Bayes**. The reward is
+# feature tells you nothing about another. It is the naive Bayes of [chapter 1](01_probability.ipynb)'s spam
+# filter. The reward is
 # that every count draws on the whole year, and not on the few days that match tomorrow in every way.
 #
 # We can test the assumption. If it held, shuffling the seasons among the days *within each bin* would

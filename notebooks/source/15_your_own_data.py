@@ -346,7 +346,10 @@ if date is not None:
     if date not in rows.select_dtypes(["datetime", "datetimetz"]):
         raise ValueError(f"{date!r} is not a column of dates; convert it as above, or set date = None")
     when = rows[date]
-    calendar = {"month name": when.dt.month_name(), "years on": (when - when.min()).dt.days / 365.25}
+    months = pd.Categorical(
+        when.dt.month_name(), pd.date_range("2000", "2000-12", freq="MS").month_name()
+    )
+    calendar = {"month name": months, "years on": (when - when.min()).dt.days / 365.25}
     rows = rows.assign(**calendar).sort_values(date, kind="stable")
     print(f"'years on' runs from 0 to {rows['years on'].max():.2f}, on {when.max():%Y-%m-%d}")
 rows = rows[rows.filter([outcome, *case]).notna().all(axis=1)]
@@ -518,8 +521,7 @@ ax = bk.plots.band(best.prices, best.profit_draws)
 ax.axvspan(*best.near_best(0.01), color=GROUPS[5]["color"], alpha=0.2, linewidth=0)
 ax.axvline(best.price, **REFERENCE)
 finding = "is highest at the edge of the data, at" if best.at_edge else "peaks at a price of"
-decimals = 2 if np.allclose(periods[price], periods[price].round(2)) else 3
-ax.set(title=f"Expected profit {finding} {best.price:,.{decimals}f}")
+ax.set(title=f"Expected profit {finding} {best.price:,.{best.decimals}f}")
 ax.set(xlabel=words(f"{price} (grey: within 1% of the highest profit)"), ylabel="profit for one row")
 plt.show()
 

@@ -172,3 +172,10 @@ def test_data_that_cannot_price_are_refused(monkeypatch):
     monkeypatch.setattr(pricing, "MAX_DRAWS", 999)
     with pytest.raises(ValueError, match="past the limit"):
         bk.optimize_price(fitted(), unit_cost=1)
+
+
+def test_prices_in_tenths_of_a_cent_are_reported_that_way():
+    price = np.tile([1.659, 1.699, 1.759, 1.799], 10)
+    litres = 1000 - 400 * price + np.repeat([-0.01, 0.01], 20)
+    fit = bk.Regression("litres ~ price", pd.DataFrame({"price": price, "litres": litres})).fit(seed=0)
+    assert f"a price of {(1000 / 400 + 0.95) / 2:.3f}." in str(bk.optimize_price(fit, unit_cost=0.95))
