@@ -1,6 +1,8 @@
 """Settings that every test shares."""
 
+import itertools
 import os
+import tempfile
 
 # Tests run in two processes, whose threads would only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -8,6 +10,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 import matplotlib
 import pytest
 from hypothesis import settings
+from jupyter_client import KernelManager
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
@@ -20,3 +23,16 @@ def pytest_collection_modifyitems(items):
         if item.path.suffix == ".ipynb":
             item.add_marker(pytest.mark.slow)
             item.add_marker(pytest.mark.xdist_group(item.path.stem))  # a notebook's cells share one kernel
+
+
+def pytest_configure(config):
+    """Two kernels that start at once can be handed the same TCP port, so give each a Unix socket of its own."""
+    if os.name != "posix":
+        return
+    start, numbers, folder = KernelManager.__init__, itertools.count(), tempfile.TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+
+    def on_a_socket(self, **options):
+        start(self, **options, transport="ipc", ip=f"{folder.name}/kernel-{next(numbers)}")
+
+    KernelManager.__init__ = on_a_socket  # nbval has no setting for it

@@ -20,11 +20,11 @@ def test_a_layer_imports_only_from_those_below_it(layer):
 
 
 @pytest.mark.slow
-def test_no_public_name_loads_pymc_or_arviz():
+def test_only_the_widget_that_samples_loads_pymc_or_arviz():
     program = """
 import sys, bayeskit as bk
 for module in (bk, bk.plots, bk.widgets):
-    for name in module.__all__:
+    for name in set(module.__all__) - {"live_priors"}:
         getattr(module, name)
 bk.exercises()
 print([name for name in sys.modules if name.split(".")[0] in ("pymc", "arviz", "pytensor", "nutpie")])

@@ -64,8 +64,9 @@ class PriceSearch:
         mu, sigma = draws[:, :-1] @ self._matrix.T, draws[:, -1:]
         if not self.logged:
             return mu
+        mu += sigma**2 / 2  # for the mean of a log-normal; exp(mu) is only its median
         with np.errstate(over="ignore"):
-            return np.exp(mu + sigma**2 / 2)  # the mean of a log-normal; exp(mu) is only its median
+            return np.exp(mu, out=mu)
 
     def best(self, fit: Fit, unit_cost: float) -> "BestPrice":
         unit_cost = checks.number(unit_cost, "unit_cost")
@@ -86,10 +87,10 @@ class PriceSearch:
             )
         np.maximum(volumes, 0, out=volumes)  # where a straight line falls below 0, nothing is sold
         profits = (self.prices - unit_cost) * volumes
-        prices = self.prices.copy()
-        for array in (prices, volumes, profits):
+        arrays = (self.prices.copy(), volumes, profits, profits.mean(axis=0))
+        for array in arrays:
             array.setflags(write=False)
-        return BestPrice(fit, self.column, tuple(self.at.items()), unit_cost, prices, volumes, profits)
+        return BestPrice(fit, self.column, tuple(self.at.items()), unit_cost, *arrays)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,11 +104,7 @@ class BestPrice:
     prices: Floats
     volume_draws: Floats  # (draws, prices)
     profit_draws: Floats  # (draws, prices)
-
-    @property
-    def expected_profit(self) -> Floats:
-        """The profit curve: the posterior mean at each of `prices`."""
-        return self.profit_draws.mean(axis=0)
+    expected_profit: Floats  # the profit curve: the posterior mean at each of `prices`
 
     @property
     def price(self) -> float:

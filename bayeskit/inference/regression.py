@@ -37,6 +37,7 @@ class Regression:
         self.design = Design(formula, data)
         self._square = exact.compress(self.design.x, self.design.y)
         self._defaults = _default_scales(self.design, self._square)
+        self._default_sigma = Printable(stats.halfnorm, scale=self._defaults["sigma"][1])
         self._given = self._checked(priors or {})
 
     @property
@@ -95,7 +96,7 @@ class Regression:
 
     @property
     def _sigma_prior(self) -> Distribution:
-        return self._given.get("sigma") or Printable(stats.halfnorm, scale=self._defaults["sigma"][1])
+        return self._given.get("sigma", self._default_sigma)
 
     def _normal_prior(self, name: str) -> tuple[float, float]:
         if name not in self._given:

@@ -27,6 +27,7 @@ from bayeskit.checks import Floats
 from bayeskit.text import listing, suggestion
 
 MAX_CELLS = 20_000_000  # chains × draws × stored numbers in one run: 160 MB
+PRIOR_DRAWS = 4000  # at least
 
 
 class SamplingFailed(ValueError):
@@ -101,19 +102,17 @@ class Resampler:
         except RuntimeError as error:
             raise SamplingFailed("the sampler found no parameter values that could have produced the data") from error
 
-    def prior(
-        self, settings: Mapping[str, float] | None = None, draws: int = 4000, seed: int | None = None
-    ) -> dict[str, Floats]:
+    def prior(self, settings: Mapping[str, float] | None = None, seed: int | None = None) -> dict[str, Floats]:
         """Prior draws by name, each an array of (draws, ...). They take no account of a `pm.Potential`.
 
         Whatever depends on `pm.Flat` or `pm.HalfFlat` has no draws, and is left out.
         """
-        self._check_size(checks.count(draws, "draws", least=1))
+        self._check_size(PRIOR_DRAWS)
         self._apply_valid(settings)
         names, draw, generators = self._forward
         reseed_rngs(generators, seed)
         with np.errstate(all="ignore"):
-            return {name: np.asarray(values, dtype=float) for name, values in zip(names, draw(draws), strict=True)}
+            return {name: np.asarray(values, dtype=float) for name, values in zip(names, draw(), strict=True)}
 
     def allows(self, settings: Mapping[str, float] | None = None) -> bool:
         """Whether the settings give a valid prior: no negative scale, no bounds out of order, and so on."""
@@ -169,9 +168,10 @@ class Resampler:
         except (NotImplementedError, TypeError, ValueError):  # a few distributions can only be drawn one by one
             variables = [model[name] for name in names]
             one = pm.compile([], variables)
-            return names, lambda n: zip(*(one() for _ in range(n)), strict=True), find_rng_nodes(variables)
+            return names, lambda: zip(*(one() for _ in range(PRIOR_DRAWS)), strict=True), find_rng_nodes(variables)
         many = pm.compile([draws], variables, mode="FAST_COMPILE", on_unused_input="ignore")
-        return names, many, find_rng_nodes(variables)
+        # A small model can afford many more, which keeps a plain bell from being drawn with bumps.
+        return names, lambda: many(max(PRIOR_DRAWS, min(100_000, 600_000 // self._size))), find_rng_nodes(variables)
 
 
 def _batched(model: Any, shapes: Mapping[str, tuple[Any, ...]], draws: Any) -> list[Any]:

@@ -99,9 +99,12 @@ def _separator(lines: list[str]) -> str:
 
 
 def _split(
-    body: pa.Buffer, sep: str, width: int, above: int, has_quotes: bool
+    body: pa.Buffer, sep: str, width: int, above: int, has_quotes: bool, threads: bool = True
 ) -> tuple[list[pa.ChunkedArray], dict[int, Row]]:
-    """The rows that are `width` cells wide, as columns, and the others by number."""
+    """The rows that are `width` cells wide, as columns, and the others by number.
+
+    Threads lose the rows' numbers, so at the first row of another width it starts again without them.
+    """
     ragged: dict[int, Row] = {}
     misfits: list[int] = []
 
@@ -115,13 +118,18 @@ def _split(
     try:
         table = pyarrow.csv.read_csv(
             body if body.size else pa.py_buffer(b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),  # threads lose the rows' numbers
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads),
             pyarrow.csv.ParseOptions(
-                delimiter=sep, newlines_in_values=has_quotes, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=sep,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if threads else set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
+        if threads:
+            return _split(body, sep, width, above, has_quotes, threads=False)
         if misfits:
             raise layout.misfit(misfits[0], ragged[misfits[0]], width) from None
         raise ValueError("a row runs on for over a megabyte; look for a quote that is never closed") from None

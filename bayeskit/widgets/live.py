@@ -91,7 +91,7 @@ class LiveFigure(ipywidgets.VBox):
         self._restore_backdrop()
         for artist in self._moving:
             self.figure.draw_artist(artist)
-        self.picture.value = _png(self._pixels())
+        self.picture.value = _png(_in_few_colours(self._pixels()))
         self._readout.value = as_html(f'<p style="line-height:1.5;margin:0">{html.escape(self.caption)}</p>')
 
     def _restore_backdrop(self) -> None:
@@ -125,6 +125,13 @@ class LiveFigure(ipywidgets.VBox):
             "image/png": base64.b64encode(self._snapshot()).decode(),
             "text/plain": "An interactive figure. Run this cell to use its controls.",
         }
+
+
+def _in_few_colours(pixels: Image.Image) -> Image.Image:
+    """256 colours are plenty for a plot, and halve both the time to encode it and the bytes to send."""
+    indexed = pixels.quantize(256, Image.Quantize.FASTOCTREE)
+    indexed.putpalette([255 if level > 251 else level for level in indexed.getpalette() or []])  # white stays white
+    return indexed
 
 
 def _png(pixels: Image.Image, compress_level: int = 1) -> bytes:
