@@ -7,4 +7,5 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
 
 DATA = _ROOT / "data"
+SAMPLES = DATA / "samples"
 NOTEBOOKS = _ROOT / "notebooks"

@@ -89,6 +89,8 @@ class Report:
 
     def to_markdown(self) -> str:
         lines = (" ".join(paragraph.split()) for paragraph in self.paragraphs)
-        return "\n\n".join(re.sub(r"[\\`*_\[\]<>$|~&#]|^[-+]", r"\\\g<0>", line) for line in lines)
+        escaped = "\n\n".join(re.sub(r"[\\`*_\[\]<>$|~&#]|^[-+]", r"\\\g<0>", line) for line in lines)
+        # A backslash alone does not stop Jupyter's MathJax, but it never pairs dollars across elements.
+        return escaped.replace(r"\$", r"<span>\$</span>")
 
     _repr_html_ = to_html

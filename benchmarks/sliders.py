@@ -55,7 +55,7 @@ def in_kernel(scratch: Path) -> dict[str, dict[str, float]]:
     from jupyter_client.manager import run_kernel
 
     code = f"{INTERACT}\nimport sliders\nsliders.measure_in_kernel(peer, {str(scratch / 'times.json')!r})"
-    with run_kernel(cwd=Path(__file__).parent) as kernel:
+    with run_kernel(cwd=Path(__file__).parent, extra_arguments=["--log-level=ERROR"]) as kernel:
         reply = kernel.execute_interactive(code, output_hook=lambda message: None)["content"]
     assert reply["status"] == "ok", reply
     return json.loads((scratch / "times.json").read_text())

@@ -2,31 +2,31 @@
 
 import copy
 import re
-
-from nbformat import NotebookNode
+from typing import Any
 
 from bayeskit.course.exercises import Exercise, catalogue
+from bayeskit.course.saved import Notebook
 
 
-def blank(notebook: NotebookNode) -> NotebookNode:
+def blank(notebook: Notebook) -> Notebook:
     """A copy with no outputs, so that nothing is given away before its cell is run."""
     notebook = copy.deepcopy(notebook)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell["outputs"], cell["execution_count"] = [], None
     return notebook
 
 
-def solved(notebook: NotebookNode) -> NotebookNode:
+def solved(notebook: Notebook) -> Notebook:
     """A blank copy with each exercise's worked solution in its answer cell."""
     notebook = blank(notebook)
-    for cell in notebook.cells:
+    for cell in notebook["cells"]:
         if exercise := exercise_in(cell):
-            cell.source = exercise.solved_cell
+            cell["source"] = exercise.solved_cell
     return notebook
 
 
-def exercise_in(cell: NotebookNode) -> Exercise | None:
+def exercise_in(cell: dict[str, Any]) -> Exercise | None:
     """The exercise that a cell answers, if any."""
-    found = re.search(r'^bk\.check\("([^"]+)"', cell.source, re.MULTILINE) if cell.cell_type == "code" else None
-    return catalogue()[found[1]] if found else None
+    found = re.search(r'^bk\.check\("([^"]+)"', "".join(cell["source"]), re.MULTILINE)
+    return catalogue()[found[1]] if found and cell["cell_type"] == "code" else None

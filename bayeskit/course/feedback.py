@@ -34,9 +34,10 @@ class Note:
     def _bundle(self) -> dict[str, Any]:
         colour = _COLOURS.get(self.heading, "#0072B2")
         prose = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(self.message, quote=False))
-        code = f'<pre style="margin:0.6em 0 0">{html.escape(self.code)}</pre>' if self.code else ""
+        unwrapped = "margin:0.6em 0 0;padding:0.5em;font-size:13px;white-space:pre;overflow-x:auto"
+        code = f'<pre style="{unwrapped}">{html.escape(self.code)}</pre>' if self.code else ""
         # A translucent tint under the page's own text colour reads in light and dark themes.
-        style = f"border-left:4px solid {colour};background:{colour}22;padding:0.5em 0.9em;max-width:52em"
+        style = f"border-left:4px solid {colour};background:{colour}22;padding:0.5em 0.9em"
         card = f'<div style="{style}"><b>{self.heading}.</b> {prose}{code}</div>'
         return {"text/plain": repr(self), "text/html": as_html(card)}
 

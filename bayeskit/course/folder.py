@@ -1,17 +1,15 @@
 """The learner's folder of notebooks. Nothing here ever replaces a file."""
 
+import json
 import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
-
-from bayeskit.course.saved import Unreadable, fingerprint, read_notebook
+from bayeskit.course.saved import Notebook, Unreadable, fingerprint, read_notebook
 from bayeskit.shipped import NOTEBOOKS
 
-type Edition = Callable[[NotebookNode], NotebookNode]
+type Edition = Callable[[Notebook], Notebook]
 
 
 def chapters() -> list[Path]:
@@ -43,31 +41,31 @@ def add_fresh_copy(folder: Path, number: str, edition: Edition) -> Path:
     return target
 
 
-def _copy_of(chapter: Path, edition: Edition) -> NotebookNode:
-    notebook = edition(nbformat.v4.reads(chapter.read_text(encoding="utf-8")))
-    notebook.metadata.bayeskit = {"edition": fingerprint(notebook)}
+def _copy_of(chapter: Path, edition: Edition) -> Notebook:
+    notebook = edition(read_notebook(chapter))
+    notebook["metadata"]["bayeskit"] = {"edition": fingerprint(notebook)}
     return notebook
 
 
-def _difference(path: Path, installed: NotebookNode) -> str:
+def _difference(path: Path, installed: Notebook) -> str:
     try:
         theirs = read_notebook(path)
     except Unreadable as problem:
         return str(problem)
     if fingerprint(theirs) == fingerprint(installed):
         return ""
-    same_start = theirs["metadata"].get("bayeskit") == installed.metadata.bayeskit
+    same_start = theirs["metadata"].get("bayeskit") == installed["metadata"]["bayeskit"]
     return "has your own changes" if same_start else "was copied from another edition"
 
 
-def _create(path: Path, notebook: NotebookNode) -> bool:
+def _create(path: Path, notebook: Notebook) -> bool:
     """Write a notebook whole or not at all, unless its name is taken."""
     if os.path.lexists(path):
         return False
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".bayeskit-") as scratch:
         draft = Path(scratch, "draft")
         with draft.open("w", encoding="utf-8") as file:
-            file.write(nbformat.v4.writes(notebook) + "\n")
+            file.write(json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
             file.flush()
             os.fsync(file.fileno())
         try:

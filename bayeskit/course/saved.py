@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+type Notebook = dict[str, Any]  # plain JSON: importing nbformat would add seconds to every command
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 VERDICT = "application/vnd.bayeskit.verdict+json"  # {"exercise": id, "status": status}
 MAX_BYTES = 100_000_000
@@ -17,7 +19,7 @@ class Unreadable(ValueError):
     """A file is not a notebook that can be read. The message says why."""
 
 
-def read_notebook(path: Path) -> dict[str, Any]:
+def read_notebook(path: Path) -> Notebook:
     """A notebook as plain JSON, with the structure that this package reads. None of its code runs."""
     if not os.path.isfile(path) or path.stat().st_size > MAX_BYTES:
         raise Unreadable(f"is not a readable file of at most {MAX_BYTES // 10**6} MB")
@@ -32,7 +34,7 @@ def read_notebook(path: Path) -> dict[str, Any]:
     return notebook
 
 
-def verdicts(notebook: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def verdicts(notebook: Notebook) -> Iterator[tuple[str, str]]:
     """The exercise id and status of each `bk.check` whose output was saved."""
     for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
@@ -40,13 +42,13 @@ def verdicts(notebook: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 yield str(verdict["exercise"]), str(verdict["status"])
 
 
-def fingerprint(notebook: dict[str, Any]) -> str:
+def fingerprint(notebook: Notebook) -> str:
     """A short hash of a notebook's text and code. Running it, or adding an empty cell, does not change it."""
     sources = ["".join(cell["source"]) for cell in notebook["cells"]]
     return hashlib.sha256(json.dumps([source for source in sources if source]).encode()).hexdigest()[:16]
 
 
-def keep_pictures(notebook: dict[str, Any]) -> None:
+def keep_pictures(notebook: Notebook) -> None:
     """Drop the links to live widgets, which die with their kernel and reopen as "model not found"."""
     notebook["metadata"].pop("widgets", None)
     for cell in notebook["cells"]:

@@ -13,7 +13,7 @@ from bayeskit import checks
 from bayeskit.checks import Floats
 from bayeskit.inference.fit import Fit
 
-MAX_WORK = 10_000_000_000  # draws × rows, about a minute; memory does not grow with it
+MAX_WORK = 10_000_000_000  # draws × rows, about two minutes; memory does not grow with it
 _BLOCK = 200_000  # numbers handled at a time, so that they stay in the processor's cache
 
 
@@ -120,7 +120,7 @@ def _blocks(model: Any) -> Iterator[Floats]:
     checks.within_limit(draws * rows, MAX_WORK, "draws × rows", "fit with fewer draws")
     step = max(1, _BLOCK // draws)
     starts = range(0, rows, step)
-    for start in tqdm(starts, "WAIC", leave=False) if draws * rows > 200_000_000 else starts:
+    for start in tqdm(starts, "WAIC", leave=False, mininterval=0.5) if draws * rows > 200_000_000 else starts:
         part = slice(start, start + step)
         if isinstance(model, Fit):
             yield model.log_density(design.x[part], design.y[part])

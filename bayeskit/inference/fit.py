@@ -52,7 +52,7 @@ class Fit:
 
     def log_density(self, x: Floats, y: Floats) -> Floats:
         """`log_likelihood` for rows that are already arrays. It works in place, as WAIC calls it on every row."""
-        density = self._coefficients @ x.T
+        density = (x @ self._coefficients.T).T  # each row's draws lie together in memory, which is faster
         density -= y
         density *= density
         density *= -0.5 / self._sigma**2

@@ -20,6 +20,7 @@ from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
+from threadpoolctl import ThreadpoolController
 
 from bayeskit.plots.theme import THEME
 from bayeskit.text import as_html
@@ -55,7 +56,7 @@ def checkbox(label: str, value: bool) -> Any:
 
 
 def _labelled(label: str) -> dict[str, Any]:
-    return {"description": label, "style": {"description_width": "150px"}, "layout": {"width": "372px"}}
+    return {"description": label, "style": {"description_width": "164px"}, "layout": {"width": "375px"}}
 
 
 class LiveFigure(ipywidgets.VBox):
@@ -72,6 +73,7 @@ class LiveFigure(ipywidgets.VBox):
         self.figure, self.controls, self.caption = figure, dict(controls), ""
         self._update, self._moving = update, sorted(moving, key=lambda artist: artist.get_zorder())
         self._canvas = FigureCanvasAgg(figure)
+        self._threads = ThreadpoolController()
         self._backdrop: Any = None
         self._backdrop_of: object = None
         for artist in moving:
@@ -87,7 +89,9 @@ class LiveFigure(ipywidgets.VBox):
             control.observe(self.refresh, "value")
 
     def refresh(self, _change: object = None) -> None:
-        self.caption = self._update(**{name: control.value for name, control in self.controls.items()})
+        # Threads gain nothing on such small arrays, and go on spinning just when the browser needs the core.
+        with self._threads.limit(limits=1):
+            self.caption = self._update(**{name: control.value for name, control in self.controls.items()})
         self._restore_backdrop()
         for artist in self._moving:
             self.figure.draw_artist(artist)

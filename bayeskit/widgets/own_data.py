@@ -5,11 +5,9 @@ from typing import Any
 
 import ipywidgets
 
-from bayeskit.shipped import DATA
+from bayeskit.shipped import SAMPLES
 from bayeskit.tables.sources import MAX_BYTES
 from bayeskit.text import as_html, suggestion
-
-SAMPLES = DATA / "samples"
 
 
 class Upload(ipywidgets.VBox):

@@ -338,6 +338,8 @@ with np.errstate(invalid="ignore"):  # silence NumPy's complaint, so that we can
 # Every one of the 1,001 probabilities is `nan`, "not a number". The mathematics is fine: the largest
 # product is $0.5^{1100}$, about $10^{-331}$. But the smallest positive number that NumPy's floats can hold is about
 # $10^{-324}$, and anything less becomes zero. That is **underflow**, and normalising then divides zero by zero.
+# (`stats.binom.pmf` escapes here, as it also counts the ways to order the cures. Multiply one `pmf` or `pdf`
+# for each patient, though, and it meets the same fate.)
 
 # %%
 patients = np.arange(0, 1501)

@@ -279,7 +279,7 @@ bk.check("helpdesk-rate", mean_calls)
 # %% [markdown]
 # ## Draws answer the next question
 #
-# The board thinks in money. A course of the drug costs \$1,200, so the cost of a cure is \$1,200 divided by the
+# The board thinks in money. A course of the drug costs \\$1,200, so the cost of a cure is \\$1,200 divided by the
 # rate. We need no new formula for its posterior: draw rates, and divide.
 
 # %%
@@ -289,7 +289,7 @@ print(f"from the mean rate alone: ${1200 / posterior.mean():,.0f}")
 
 # %% [markdown]
 # Dividing by the mean rate comes out a little low, and gives no hint of the risk that a cure costs over
-# \$1,600. Do the arithmetic on the draws first, and summarise last.
+# \\$1,600. Do the arithmetic on the draws first, and summarise last.
 #
 # ## One number
 #

@@ -491,7 +491,7 @@ print("coverage: RevenueTest {:.0%}, Exponential orders {:.0%}".format(*np.mean(
 #
 # ### Exercise 4.8 (medium): two pricing pages
 #
-# A site sells a basic plan at \$10 and a premium one at \$50. Of 2,000 visitors to its old page, 120 bought
+# A site sells a basic plan at \\$10 and a premium one at \\$50. Of 2,000 visitors to its old page, 120 bought
 # basic and 20 premium. Of 2,000 to its new page, 80 bought basic and 32 premium. What is the probability that
 # the new page earns more per visitor?
 

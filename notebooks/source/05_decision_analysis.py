@@ -2,8 +2,8 @@
 # # 5. Decision analysis
 #
 # The shop from [chapter 4](04_ab_testing.ipynb) is about to buy 10,000 views from an advertising network. It
-# can show clothes or sneakers, on mobile or on desktop. A mobile click costs \$2.50 and brings in \$3.40. A
-# desktop click costs \$2.00 and brings in \$3.00. Which campaign should it book, and would it pay to learn
+# can show clothes or sneakers, on mobile or on desktop. A mobile click costs \\$2.50 and brings in \\$3.40. A
+# desktop click costs \\$2.00 and brings in \\$3.00. Which campaign should it book, and would it pay to learn
 # more first?
 #
 # A posterior says what to believe. It does not say what to do until we add what each outcome is worth. **Decision
@@ -73,7 +73,7 @@ plt.show()
 
 # %% [markdown]
 # The mean of an option's payoffs is its **expected** payoff, and the basic rule is to take the option for
-# which it is highest. That is clothes on mobile, at \$1,384. Mobile has the thinner margin, 90 cents against
+# which it is highest. That is clothes on mobile, at \\$1,384. Mobile has the thinner margin, 90 cents against
 # a dollar, but more than makes up for it in clicks.
 #
 # ## The trap: one click rate for both devices
@@ -100,8 +100,8 @@ ax.set(
 plt.show()
 
 # %% [markdown]
-# With one rate, the wider margin must win, so this analysis books desktop and promises \$1,302. The desktop
-# counts say to expect \$654. The shortcut gives up \$730, more than half of the profit on offer, and nothing
+# With one rate, the wider margin must win, so this analysis books desktop and promises \\$1,302. The desktop
+# counts say to expect \\$654. The shortcut gives up \\$730, more than half of the profit on offer, and nothing
 # in its narrow posterior would warn you.
 #
 # The pooled rate describes a mix of visitors, three quarters of them on mobile, and no campaign buys that
@@ -123,7 +123,7 @@ bk.check("dearer-mobile-click", tipping_cost)
 # So far no campaign can lose money, since every click earns a margin, and we hardly needed a posterior to
 # choose. Real offers are less kind. We add three complications.
 #
-# 1. **A fixed fee.** The network charges \$1,000 for the booking, on top of the clicks. Booking nothing is
+# 1. **A fixed fee.** The network charges \\$1,000 for the booking, on top of the clicks. Booking nothing is
 #    now a serious option.
 # 2. **Uncertain revenue.** The revenues are estimates. We give each device's a Normal distribution with an sd
 #    of 15 cents.
@@ -165,12 +165,12 @@ risks = {"expected profit ($)": profits.mean(), "chance of a loss (%)": 100 * (p
 pd.DataFrame(risks).round().astype(int)
 
 # %% [markdown]
-# The fee sinks both desktop campaigns. The contest is between bags, which is expected to make about \$450 and
-# loses money one time in five, and clothes on mobile, with about \$380 and a loss one time in twenty.
+# The fee sinks both desktop campaigns. The contest is between bags, which is expected to make about \\$450 and
+# loses money one time in five, and clothes on mobile, with about \\$380 and a loss one time in twenty.
 #
 # ### Exercise 5.2 (easy): breaking even
 #
-# Suppose that the mobile revenue were known to be exactly \$3.40. With the Beta(2, 14) prior, what would be
+# Suppose that the mobile revenue were known to be exactly \\$3.40. With the Beta(2, 14) prior, what would be
 # the probability that the bags campaign fails to cover its fee?
 
 # %%
@@ -192,7 +192,7 @@ bk.check("shared-revenue-draws", p_clothes_earn_more)
 # ## Regret
 #
 # The chance of a loss compares an option with zero. **Regret** compares it with the best that we could have
-# done in that same world. Making \$300 feels different if another campaign would have made \$900. Expected
+# done in that same world. Making \\$300 feels different if another campaign would have made \\$900. Expected
 # regret is what chapter 4 called expected loss, now in dollars. In this chapter, "loss" means only losing
 # money.
 
@@ -229,7 +229,7 @@ decision
 #
 # Look at the last line. Imagine an oracle who tells us the true rates and revenues before we book. We would
 # then take the best option in every world, and have no regret at all. So the most we should pay the oracle is
-# the expected regret of our present choice. This is the **value of perfect information**, about \$146 here.
+# the expected regret of our present choice. This is the **value of perfect information**, about \\$146 here.
 
 # %%
 assert np.isclose(decision.value_of_information, regret[decision.best].mean())
@@ -258,11 +258,11 @@ bk.widgets.campaign_profit()
 # %% [markdown]
 # Things to try:
 #
-# - Raise the fee. Every campaign slides by the same amount, so their order never changes. At \$1,450, booking
+# - Raise the fee. Every campaign slides by the same amount, so their order never changes. At \\$1,450, booking
 #   nothing takes over.
 # - Put the fee back, and make the prior worth 40 views. Bags falls behind clothes, which barely moves. The
 #   lead of bags rests on our prior as much as on its 7 clicks.
-# - Start again, and raise the desktop revenue. It must pass about \$4.20 before a desktop campaign wins, so a
+# - Start again, and raise the desktop revenue. It must pass about \\$4.20 before a desktop campaign wins, so a
 #   small error in that figure is harmless.
 #
 # ## When a loss hurts more than a gain helps
@@ -309,14 +309,14 @@ ax.legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# To an owner with a tolerance of \$500, clothes is worth about \$90 more than bags. The preference flips at
-# about \$1,400. We need not pin down anyone's tolerance, then, only ask which side of that figure it lies on.
+# To an owner with a tolerance of \\$500, clothes is worth about \\$90 more than bags. The preference flips at
+# about \\$1,400. We need not pin down anyone's tolerance, then, only ask which side of that figure it lies on.
 # Two people can share a posterior, choose differently, and both be right.
 #
 # ### Exercise 5.5 (medium): a cautious owner
 #
-# A venture is equally likely to gain \$3,000 or to lose \$1,000. What is its certainty equivalent, in
-# dollars, for an owner whose risk tolerance is \$2,000?
+# A venture is equally likely to gain \\$3,000 or to lose \\$1,000. What is its certainty equivalent, in
+# dollars, for an owner whose risk tolerance is \\$2,000?
 
 # %%
 sure_sum = ...
@@ -326,7 +326,7 @@ bk.check("cautious-owner", sure_sum)
 # ## What is another week of data worth?
 #
 # From here on we go back to expected profit. No oracle is for hire, but the shop could put the bags banner on
-# its own site for a week, and get about 460 mobile views. Say that this would cost \$50 in trouble and delay.
+# its own site for a week, and get about 460 mobile views. Say that this would cost \\$50 in trouble and delay.
 # Is it worth it?
 #
 # We do not know what the week will show, but we can simulate it from what we believe now:
@@ -384,7 +384,7 @@ right.set(xlabel="more views of bags", ylabel="value ($)")
 plt.show()
 
 # %% [markdown]
-# The week is worth about \$130, well above its cost, and nearly as much as the oracle. A second week would
+# The week is worth about \\$130, well above its cost, and nearly as much as the oracle. A second week would
 # add only a few dollars, so it would not pay. However uncertain we remain, *information is worth only as much
 # as it might change what we do*.
 #
@@ -503,7 +503,7 @@ bk.check("thompson-traffic-share", share_for_bags)
 # ### Exercise 5.9 (hard): how many bikes?
 #
 # A bike-hire scheme must fix its daily capacity for the summer, at 5,000, 5,500 and so on up to 9,000
-# rentals. Each unit of capacity costs \$1 a day, used or not. Each rental brings in \$5, and demand beyond
+# rentals. Each unit of capacity costs \\$1 a day, used or not. Each rental brings in \\$5, and demand beyond
 # the capacity is lost. Take the real `rentals` in `bk.load("bikes")` for July and August 2012 as 62 equally
 # probable draws of a day's demand.
 #
@@ -518,10 +518,10 @@ bk.check("bike-capacity", capacity_and_worth)
 # ## So, which campaign?
 #
 # Not desktop, which cannot cover the fee. If the shop must book today, bags has the highest expected profit,
-# about \$450. Its lead is slim and leans on the prior, and a cautious owner should take clothes on mobile,
-# for about \$380 and a 5% chance of a loss instead of 19%.
+# about \\$450. Its lead is slim and leans on the prior, and a cautious owner should take clothes on mobile,
+# for about \\$380 and a 5% chance of a loss instead of 19%.
 #
-# The better course is to wait. A week's trial of bags costs \$50 and is worth about \$130. Run it, then book
+# The better course is to wait. A week's trial of bags costs \\$50 and is worth about \\$130. Run it, then book
 # whichever of the two has the higher posterior mean click rate. The analysis has told us what to do next, and
 # also when to stop analysing.
 #

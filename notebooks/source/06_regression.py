@@ -1,9 +1,9 @@
 # %% [markdown]
 # # 6. Regression
 #
-# A shop spends up to \$4,000 a week on marketing, and keeps 60 cents of each dollar of sales. Its finance
+# A shop spends up to \\$4,000 a week on marketing, and keeps 60 cents of each dollar of sales. Its finance
 # director has two questions. Does the marketing pay for itself? And if next week's budget is cut to
-# \$1,000, what sales should she plan for?
+# \\$1,000, what sales should she plan for?
 #
 # So far each of our unknowns has been a single rate or mean. Here the mean *depends on something*, and we
 # want to learn how. That is **regression**, and most of the models in the rest of the book are built on it.
@@ -50,8 +50,8 @@ bk.widgets.normal()
 #
 # ### Exercise 6.1 (easy): a bad week
 #
-# Another shop's weekly sales are Normal, with a mean of \$8,000 and an sd of \$1,500. What is the
-# probability of a week below \$5,500? Give at least three decimals.
+# Another shop's weekly sales are Normal, with a mean of \\$8,000 and an sd of \\$1,500. What is the
+# probability of a week below \\$5,500? Give at least three decimals.
 
 # %%
 p_bad_week = ...
@@ -84,8 +84,8 @@ plt.show()
 # size of the noise.
 #
 # Three unknowns need three priors. The director thinks that a week without marketing would bring about
-# \$5,000, give or take \$2,000. She has heard that a dollar returns two, but would not swear to it, and
-# she is sure only that the noise is under \$10,000. We take her "give or take" as an sd, give the slope a
+# \\$5,000, give or take \\$2,000. She has heard that a dollar returns two, but would not swear to it, and
+# she is sure only that the noise is under \\$10,000. We take her "give or take" as an sd, give the slope a
 # very wide one, and make the prior for $\sigma$ flat from 0 to 10.
 
 # %%
@@ -199,7 +199,7 @@ plt.show()
 fit
 
 # %% [markdown]
-# A dollar of marketing goes with a little over \$1.80 of sales. The shop keeps 60% of that, so marketing
+# A dollar of marketing goes with a little over \\$1.80 of sales. The shop keeps 60% of that, so marketing
 # pays if 0.6 × slope is more than 1. We count the draws in which it is.
 
 # %%
@@ -244,7 +244,7 @@ bk.widgets.regression()
 #
 # ## Forecasting
 #
-# "What will we sell at \$1,000?" can mean two things, and a fit has a method for each. `expected` gives the
+# "What will we sell at \\$1,000?" can mean two things, and a fit has a method for each. `expected` gives the
 # height of each draw's line, which is the *average* over many such weeks. `predict` adds noise with that
 # draw's $\sigma$, which makes *one* such week: the posterior predictive. Both take a table of new rows, and
 # return an array with a row for each draw and a column for each new row.
@@ -267,13 +267,13 @@ for name, sales in {"the average week": average, "one week": forecast}.items():
     print(f"{name}: {sales.mean():.1f} thousand dollars, 90% HDI {low:.1f} to {high:.1f}")
 
 # %% [markdown]
-# Both centre on just under \$6,000, but the second interval is about eight times as wide. Next week is one
+# Both centre on just under \\$6,000, but the second interval is about eight times as wide. Next week is one
 # week, so that is the interval to plan with.
 #
 # ### Exercise 6.4 (easy): ten thousand weeks
 #
 # Imagine 100 times as many weeks of data, from the same shop. What happens to the two 90% intervals at a
-# spend of \$1,000?
+# spend of \\$1,000?
 #
 # - **a**: both become about ten times narrower
 # - **b**: `expected` becomes about ten times narrower, and `predict` hardly changes
@@ -287,7 +287,7 @@ bk.check("ten-thousand-weeks", with_more_weeks)
 # %% [markdown]
 # ### The trap: the wrong units
 #
-# We entered \$1,000 as `1`, because the table is in thousands. Type `1000`, and no error appears.
+# We entered \\$1,000 as `1`, because the table is in thousands. Type `1000`, and no error appears.
 
 # %%
 slip = fit.expected(pd.DataFrame({"spend": [1000]}))
@@ -302,7 +302,7 @@ print(f"forecast: ${slip.mean() / 1000:.1f} million; best week ever: ${1000 * we
 #
 # It is tempting to boil the draws down to three means, and to forecast with that one line and that one
 # $\sigma$. This is a **plug-in** forecast. With 100 weeks you would get away with it. Consider instead a
-# young shop that has ten weeks of records, and has never spent more than \$2,000.
+# young shop that has ten weeks of records, and has never spent more than \\$2,000.
 #
 # We can grade a forecast by its coverage, as we did intervals in chapter 3: the share of outcomes that
 # land inside its interval. A 90% interval should cover 90%. This function simulates one such shop, fits
@@ -345,7 +345,7 @@ ax.legend(loc="lower left")
 plt.show()
 
 # %% [markdown]
-# In the middle of the records the plug-in does well enough. At \$4,000 it covers only about two weeks in
+# In the middle of the records the plug-in does well enough. At \\$4,000 it covers only about two weeks in
 # three, because a small error in the slope has grown into a large error in sales, and the plug-in has
 # forgotten that the slope was ever in doubt. The full forecast widens as it leaves the data, and keeps its
 # promise, though only because the truth here really is a straight line.
@@ -367,8 +367,8 @@ bk.check("predict-by-hand", forecast_sales)
 # %% [markdown]
 # ### Exercise 6.6 (medium): a sales target
 #
-# The director considers spending \$2,500 next week. According to `fit`, what is the probability that the
-# week's sales exceed \$9,500?
+# The director considers spending \\$2,500 next week. According to `fit`, what is the probability that the
+# week's sales exceed \\$9,500?
 
 # %%
 p_target = ...
@@ -562,13 +562,13 @@ bk.check("october-ozone", p_high_ozone)
 # %% [markdown]
 # ## So, what do you tell the director?
 #
-# Marketing very probably pays. A dollar of it brings roughly \$1.70 to \$2.00 of sales (90% HDI), and the
+# Marketing very probably pays. A dollar of it brings roughly \\$1.70 to \\$2.00 of sales (90% HDI), and the
 # chance that this covers its cost is better than 95%, so the cut would probably lose the shop a little
 # profit. That reading is safe here because the simulated budgets were set at random. In a real shop, ask
 # whether the big budgets went to the weeks before Christmas.
 #
-# If she does spend \$1,000, she should plan for sales of just under \$6,000, with a 90% chance of landing
-# within about \$1,600 of the forecast.
+# If she does spend \\$1,000, she should plan for sales of just under \\$6,000, with a 90% chance of landing
+# within about \\$1,600 of the forecast.
 #
 # ## Recap
 #

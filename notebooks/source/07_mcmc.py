@@ -82,8 +82,8 @@ bk.widgets.darts()
 #
 # ### Exercise 7.1 (easy): how many draws?
 #
-# From 1,000 independent draws you estimate a mean profit, with a standard error of \$12. How many draws in all
-# would bring the standard error down to \$3?
+# From 1,000 independent draws you estimate a mean profit, with a standard error of \\$12. How many draws in all
+# would bring the standard error down to \\$3?
 
 # %%
 draws_needed = ...

@@ -2,9 +2,9 @@
 # # 10. Avocado pricing
 #
 # It is the end of March 2018, and a grocer in Los Angeles has a question. Organic avocados sell in the city
-# for \$1.74 each. Charge more, and each one earns more but fewer are sold. What should the price be?
+# for \\$1.74 each. Charge more, and each one earns more but fewer are sold. What should the price be?
 #
-# The grocer is invented, and so is the **unit cost**, the \$0.60 that it pays for each avocado. The sales are
+# The grocer is invented, and so is the **unit cost**, the \\$0.60 that it pays for each avocado. The sales are
 # real. We will do the job as an analyst would: clean, model, check, decide, and write a memo that someone can
 # act on. Our first answer will pass every check on the computation and be badly wrong.
 #
@@ -82,7 +82,7 @@ ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# For six weeks of 2015 the national price is exactly \$1.00, while its own regions average more than \$1.60.
+# For six weeks of 2015 the national price is exactly \\$1.00, while its own regions average more than \\$1.60.
 # That is an error in the records, and it supplies the six lowest organic prices in the series.
 #
 # Keeping only the 45 markets deals with both problems. We also add three columns for later: the month, the year,
@@ -175,7 +175,7 @@ ax.set(xlabel="a week's organic revenue (millions of dollars): mean and 99% HDI"
 plt.show()
 
 # %% [markdown]
-# The answer is \$0.75, for over \$5 million a week, with a 99% HDI from roughly −\$2.5 million to \$13 million.
+# The answer is \\$0.75, for over \\$5 million a week, with a 99% HDI from roughly −\\$2.5 million to \\$13 million.
 # Many analyses stop here. Before reading on, find one thing in that sentence that cannot be true.
 #
 # ## The trap: a well-sampled wrong answer
@@ -213,7 +213,7 @@ print(f"conventional ÷ organic volume: {nation.volume.sum() / organic.volume.su
 # The winning price is far below any organic price in these national rows, and it needs four times the best
 # week's sales. That is extrapolation, as in [chapter 6](06_regression.ipynb), and no check on the chains warns
 # of it. We also maximised the wrong thing. A grocer lives on **profit**, (price − unit cost) × volume, and at
-# \$0.75 only 15 cents of each sale are profit.
+# \\$0.75 only 15 cents of each sale are profit.
 #
 # Is the confident prior to blame? Refit with wide priors, and then on the sound organic weeks alone.
 
@@ -233,7 +233,7 @@ for name, formula, rows in [
 # ### Exercise 10.2 (easy): profit on a straight line
 #
 # Take the textbook model at its word, with $\alpha = 424.6$, $\beta_\text{price} = -80$ and
-# $\beta_\text{organic} = -291.3$. At a unit cost of \$0.60, what organic price maximises profit? Answer in
+# $\beta_\text{organic} = -291.3$. At a unit cost of \\$0.60, what organic price maximises profit? Answer in
 # dollars, to the cent.
 
 # %%
@@ -247,7 +247,7 @@ bk.check("straight-demand-price", straight_line_price)
 #
 # - **a**: take ten times as many draws
 # - **b**: widen the prior on the slope
-# - **c**: drop the six weeks at \$1.00
+# - **c**: drop the six weeks at \\$1.00
 # - **d**: add a term for price × organic
 
 # %%
@@ -461,7 +461,7 @@ fig.suptitle("Four reasonable models, four different best prices")
 plt.show()
 
 # %% [markdown]
-# The three trends give about \$1.60, \$2.00 and \$2.40. The intervals for the linear trend and year effects do
+# The three trends give about \\$1.60, \\$2.00 and \\$2.40. The intervals for the linear trend and year effects do
 # not even overlap, and no model's interval holds all four answers. **A posterior measures doubt within a model,
 # and none of the doubt between models.**
 #
@@ -516,7 +516,7 @@ plt.show()
 # %% [markdown]
 # The models disagree about the peak by nearly 80 cents, and agree that anything in the shaded band is close to the
 # best. That is enough to act on. Here is what each expects from moving today's price: up into the band, down to the
-# \$1.40 charged in early March, or down to \$0.96, the nearest that the data come to the textbook's advice.
+# \\$1.40 charged in early March, or down to \\$0.96, the nearest that the data come to the textbook's advice.
 
 # %%
 today = weeks.price.iloc[-1]
@@ -571,8 +571,8 @@ bk.widgets.avocado_price()
 # %% [markdown]
 # Things to try:
 #
-# - Raise the cost to \$0.70. The peak moves by over 25 cents, so the cost that we assumed matters as much as the model.
-# - Back at \$0.60, sweep the prior's mean. With an sd of 1, the price moves by a few cents at most.
+# - Raise the cost to \\$0.70. The peak moves by over 25 cents, so the cost that we assumed matters as much as the model.
+# - Back at \\$0.60, sweep the prior's mean. With an sd of 1, the price moves by a few cents at most.
 # - Choose conventional, with a prior mean of −2 and an sd of 0.02. A peak appears, made entirely of prior.
 # - Restore the sd, and choose Pittsburgh organic. Do higher prices really *raise* sales there?
 #
@@ -625,7 +625,7 @@ print(f"elasticity from weekly changes: {slope.mean():.2f} ± {slope.std():.2f}"
 #
 # ### Exercise 10.8 (medium): how big an experiment?
 #
-# A test assigns half of its $n$ shop-weeks (one shop for one week) to \$1.60 and half to \$2.20. With wide priors and
+# A test assigns half of its $n$ shop-weeks (one shop for one week) to \\$1.60 and half to \\$2.20. With wide priors and
 # independent noise, the elasticity's posterior sd will be about $\sigma / (s \sqrt{n})$, where $s$ is the standard
 # deviation of the $n$ log prices. If $\sigma$ is 0.10, what $n$ brings the posterior sd down to 0.05?
 
@@ -636,9 +636,9 @@ bk.check("price-experiment-size", shop_weeks)
 # %% [markdown]
 # ### Exercise 10.9 (hard): a second client
 #
-# A grocer in the `"PhoenixTucson"` market pays \$0.70 for an organic avocado. Fit log-log demand with month
+# A grocer in the `"PhoenixTucson"` market pays \\$0.70 for an organic avocado. Fit log-log demand with month
 # effects, the quadratic trend and this chapter's prior. Give the price that maximises expected profit, and the
-# posterior probability that the best price is above \$2.00.
+# posterior probability that the best price is above \\$2.00.
 
 # %%
 phoenix_answer = (..., ...)  # (price in dollars, probability)
@@ -661,24 +661,24 @@ best["quadratic trend"].report()
 # >
 # > **Subject:** the price of organic avocados in Los Angeles
 # >
-# > **Recommendation.** Price them between \$1.85 and \$2.00, with \$1.90 as the target, and test that in some shops
+# > **Recommendation.** Price them between \\$1.85 and \\$2.00, with \\$1.90 as the target, and test that in some shops
 # > before changing all of them. Avoid deep discounts.
 # >
-# > **What it is worth.** Little, because today's \$1.74 is already close. We expect the move to change profit on this
+# > **What it is worth.** Little, because today's \\$1.74 is already close. We expect the move to change profit on this
 # > line by between −1% and +1%, depending on the method. Its merit is safety: all four methods that we tried put
-# > it within 2% of the best achievable. Discounts matter more. A price of \$1.40 gains nothing and may lose 13% of
-# > profit, and one of \$0.96 loses between a sixth and a half.
+# > it within 2% of the best achievable. Discounts matter more. A price of \\$1.40 gains nothing and may lose 13% of
+# > profit, and one of \\$0.96 loses between a sixth and a half.
 # >
 # > **Evidence.** We used 169 weeks of city-wide sales, allowing for seasons and growth, and assumed little beyond sales
 # > tending to fall as prices rise. A price 1% higher sells about 1.3% to 1.6% fewer. The data cannot fix the single best
-# > price: our estimates run from about \$1.60 to \$2.40.
+# > price: our estimates run from about \\$1.60 to \\$2.40.
 # >
 # > **What could make this wrong.** Past prices were not set at random, so promotions and busy weeks may distort the
 # > estimate. The figures describe the whole city's prices moving together; if rivals hold theirs, we will lose more
 # > sales than this. We have not counted shoppers who switch to our conventional avocados. And we assumed a cost
-# > of \$0.60: each extra 10 cents could add 25 cents or more to the best price, so please confirm it.
+# > of \\$0.60: each extra 10 cents could add 25 cents or more to the best price, so please confirm it.
 # >
-# > **Next step.** For at least four weeks, assign forty shops at random to \$1.60 or \$2.20, with no other promotion, and
+# > **Next step.** For at least four weeks, assign forty shops at random to \\$1.60 or \\$2.20, with no other promotion, and
 # > record sales of both types. We will then revise the price. For conventional avocados the data show no best price,
 # > and we recommend no change without a test of their own.
 #

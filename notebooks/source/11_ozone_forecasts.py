@@ -281,8 +281,8 @@ bk.check("ozone-chain", p_high_bin)
 # Strictly, the third step needed the chance of heat given the bin *and* a summer weekend. We used the chance
 # of heat given the bin alone. That assumes **conditional independence**: among days with the same ozone, one
 # feature tells you nothing about another. It is the naive Bayes of [chapter 1](01_probability.ipynb)'s spam
-# filter. The reward is
-# that every count draws on the whole year, and not on the few days that match tomorrow in every way.
+# filter. The reward is that every count draws on the whole year, and not on the few days that match tomorrow in
+# every way.
 #
 # We can test the assumption. If it held, shuffling the seasons among the days *within each bin* would
 # change nothing but luck. So we count the days that are both summer and hot, then count again after each of
@@ -534,7 +534,7 @@ pd.DataFrame({name: score(each, future.ozone) for name, each in rivals.items()})
 #
 # ### Exercise 11.7 (easy): when to call in staff
 #
-# Extra staff cost \$2,000 a day, whatever the air does. A high day without them costs \$10,000, and with
+# Extra staff cost \\$2,000 a day, whatever the air does. A high day without them costs \\$10,000, and with
 # them it costs nothing more. Above what forecast probability of a high day does calling them in have the
 # lower expected cost?
 

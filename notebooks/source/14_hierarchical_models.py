@@ -495,7 +495,7 @@ plt.show()
 #
 # ## A price for each market
 #
-# We return to the posterior from all the weeks. As in chapter 10, the unit cost is \$0.60, and we try only prices within
+# We return to the posterior from all the weeks. As in chapter 10, the unit cost is \\$0.60, and we try only prices within
 # those that a market has seen. Volume is proportional to price to the power of the elasticity. We measure price from the
 # market's typical one, where its volume is known best, and average the profit over the draws.
 
@@ -533,8 +533,8 @@ plt.show()
 # the advice is an experiment. Chapter 10 fitted each market alone, and found a peak in 14 of the 45. Pooling adds
 # Grand Rapids, whose own elasticity was so steep that profit was highest at its lowest price.
 #
-# All of this rests on the linear trend. Los Angeles peaks a few cents above the \$1.61 that this trend gave in
-# chapter 10, where other trends put the peak as high as \$2.40. That is why the memo there chose \$1.90, and its
+# All of this rests on the linear trend. Los Angeles peaks a few cents above the \\$1.61 that this trend gave in
+# chapter 10, where other trends put the peak as high as \\$2.40. That is why the memo there chose \\$1.90, and its
 # advice stands.
 #
 # ## A market that we have never seen
@@ -586,7 +586,7 @@ bk.check("new-group-chance", chance_below)
 #
 # Take Normal(−1.2, 0.4) as the prior for the new market's elasticity. Its first quarter gives an estimate of −2.6, with a
 # standard error of 0.8. What price does the markup rule of chapter 10 give at the posterior mean elasticity, for a unit
-# cost of \$0.60? Answer in dollars, to the cent.
+# cost of \\$0.60? Answer in dollars, to the cent.
 
 # %%
 opening_price = ...

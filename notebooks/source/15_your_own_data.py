@@ -27,8 +27,8 @@ from scipy import stats
 import bayeskit as bk
 from bayeskit.inference.conjugate import beta_shapes
 from bayeskit.plots import DATA, GROUPS, MISTAKE, PREDICTION, REFERENCE
+from bayeskit.shipped import SAMPLES
 from bayeskit.text import Report, chance, figure, for_figure
-from bayeskit.widgets.own_data import SAMPLES
 
 bk.plots.use_theme()
 rng = np.random.default_rng(15)

@@ -79,6 +79,14 @@ def test_exercises_are_numbered_in_order_and_left_blank(chapter):
     ]
 
 
+def test_money_is_not_typeset_as_mathematics_and_links_lead_somewhere(chapter):
+    for cell in cells(read(chapter), "markdown"):
+        # Markdown eats one backslash, and MathJax needs the other.
+        assert not re.search(r"(?<!\\)\\\$", cell.source), cell.source
+        for name in re.findall(r"\]\((\w+\.ipynb)\)", cell.source):
+            assert (NOTEBOOKS / name).exists()
+
+
 def test_every_mcmc_fit_is_checked_at_once(chapter):
     code = [cell.source for cell in cells(read(chapter), "code")]
     for cell, following in zip(code, [*code[1:], ""], strict=True):

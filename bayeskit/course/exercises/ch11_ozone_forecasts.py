@@ -8,7 +8,12 @@ import pandas as pd
 import bayeskit as bk
 from bayeskit.course import keys
 from bayeskit.course.exercises import exercise
-from bayeskit.widgets.ozone import ozone_days
+
+
+def ozone_days() -> pd.DataFrame:
+    from bayeskit.widgets import ozone  # not at the top, or every first check would wait for matplotlib
+
+    return ozone.ozone_days()
 
 
 @exercise(

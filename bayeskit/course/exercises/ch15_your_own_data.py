@@ -7,7 +7,7 @@ from scipy import special, stats
 import bayeskit as bk
 from bayeskit.course import keys
 from bayeskit.course.exercises import exercise
-from bayeskit.widgets.own_data import SAMPLES
+from bayeskit.shipped import SAMPLES
 
 
 @exercise(
@@ -45,7 +45,7 @@ def ambiguous_column() -> keys.Key:
     ],
     answer="march_parcels",
     solution="""
-        from bayeskit.widgets.own_data import SAMPLES
+        from bayeskit.shipped import SAMPLES
 
         depot = bk.read_table(SAMPLES / "deliveries.csv", dayfirst=True, missing=[-999])
         march_parcels = depot["Parcels"][depot["Date"].dt.month == 3].mean()
@@ -114,7 +114,7 @@ def lopsided_split() -> keys.Key:
     ],
     answer="p_question_wins",
     solution="""
-        from bayeskit.widgets.own_data import SAMPLES
+        from bayeskit.shipped import SAMPLES
 
         mailings = bk.read_table(SAMPLES / "newsletter_test.csv")
         mailings["Subject line"] = mailings["Subject line"].str.lower()
@@ -174,7 +174,7 @@ def receipts_leak() -> keys.Key:
     ],
     answer="p_falls_short",
     solution="""
-        from bayeskit.widgets.own_data import SAMPLES
+        from bayeskit.shipped import SAMPLES
 
         cafe_weeks = bk.read_table(SAMPLES / "weekly_sales.csv").dropna()
         cafe_model = bk.Regression("Takings ~ `Ad spend` + `Temperature (°C)` + `School holiday`", cafe_weeks)
@@ -219,7 +219,7 @@ def _best_price(rows: pd.DataFrame, price: str, volume: str, others: list[str], 
     ],
     answer="price_rise",
     solution="""
-        from bayeskit.widgets.own_data import SAMPLES
+        from bayeskit.shipped import SAMPLES
 
         coffee = bk.read_table(SAMPLES / "coffee_prices.xlsx")
         bags = bk.Regression("np.log(`Bags sold`) ~ np.log(`Shelf price`) + `In leaflet`", coffee).fit(seed=rng)
@@ -256,7 +256,7 @@ def dearer_beans() -> keys.Key:
     ],
     answer="best_fare",
     solution="""
-        from bayeskit.widgets.own_data import SAMPLES
+        from bayeskit.shipped import SAMPLES
 
         sailings = bk.read_table(SAMPLES / "boat_trips.txt", decimal=".", footer=1).query("Passengers > 0")
         seats = bk.Regression("np.log(Passengers) ~ np.log(Fare) + `Peak season`", sailings).fit(seed=rng)
