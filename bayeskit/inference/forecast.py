@@ -75,7 +75,7 @@ class CategoricalForecast:
         log_likelihood = np.zeros_like(self._overall)
         for name, category in given.items():
             log_likelihood += self._log_ratio(name, category)
-        return self._prior.update(np.repeat(log_likelihood, POINTS_IN_BIN))
+        return self._prior.update(np.repeat(log_likelihood - log_likelihood.max(), POINTS_IN_BIN))
 
     def predict(self, rows: pd.DataFrame) -> list[Grid]:
         """The forecast for each row of a table that has every feature. Rows that agree share one Grid."""

@@ -59,6 +59,12 @@ class Grid:
                 f"the log likelihood is {logs[broken][0]} at the grid value {self.values[broken][0]:g}; "
                 "check the data, and prefer SciPy's logpmf or logpdf, which handle 0 * log(0)"
             )
+        # Left unnoticed, probabilities in place of their logs would give a posterior that hardly moves.
+        if 0 <= logs.min() < logs.max() / 10 and logs.max() <= 1:
+            raise ValueError(
+                "these look like probabilities, but update() takes their logs: use logpmf or logpdf, or np.log; "
+                "if they are logs already, subtract their maximum"
+            )
         posterior = copy.copy(self)
         posterior._normalise(self._log_probs + logs, "the data are impossible under every value still in play")
         return posterior

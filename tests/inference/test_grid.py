@@ -62,6 +62,7 @@ def test_a_grid_cannot_be_changed():
         (lambda: bk.Grid([1, 2], stats.norm(0, -1)), "impossible parameters"),
         (lambda: bk.Grid([1, 2]).update([0, np.nan]), "nan at the grid value 2"),
         (lambda: bk.Grid([1, 2]).update(0), "shape"),
+        (lambda: bk.Grid(RATES).update(stats.binom.pmf(9, 10, RATES)), "logpmf"),
         (lambda: bk.Grid([0, 1]).update(stats.binom.logpmf(1, 2, [0, 1])), "impossible"),
         (lambda: bk.Grid([1, 2]).ppf(90), "between 0 and 1"),
         (lambda: bk.Grid(range(10**12)), "limit"),
