@@ -3,12 +3,14 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -61,7 +63,8 @@ class Notebook:
         page.goto(f"{info['url']}lab/tree/{name}?reset&token={info['token']}")
         page.add_locator_handler(page.locator(".jp-toast-button", has_text="No"), lambda button: button.click())
         self.panel = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
-        self.wait_until_idle()
+        # The toolbar's indicator reads "idle" even before there is a kernel, when JupyterLab ignores Run.
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
 
     def menu(self, *path):
         self.page.locator(".lm-MenuBar-itemLabel").get_by_text(path[0], exact=True).click()
@@ -73,8 +76,15 @@ class Notebook:
         expect(self.panel.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
 
     def run_all(self):
-        self.menu("Run", "Run All Cells")
-        expect(self.panel.locator(".jp-InputPrompt", has_text=":").first).not_to_have_text("[ ]:")
+        begun = self.panel.locator(".jp-InputPrompt", has_text=re.compile(r"[*\d]")).first
+
+        def start():
+            self.menu("Run", "Run All Cells")
+            with contextlib.suppress(BrowserTimeout):  # a notebook that is still connecting drops the request
+                begun.wait_for(state="attached", timeout=15_000)
+            return begun.count()
+
+        wait_for(start)
         self.wait_until_idle()
 
     def cell(self, text):
