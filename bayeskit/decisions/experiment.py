@@ -29,7 +29,7 @@ def arm_names(arms: Any, example: str) -> list[Hashable]:
     if len(names) < 2:
         raise ValueError(f"a test needs at least two arms, but this has {listing(names) or 'none'}")
     checks.within_limit(len(names), MAX_ARMS, "arms", "compare the most promising ones")
-    if len({"".join(str(name).casefold().split()) for name in names}) < len(names):
+    if len(set(map(columns.spelling, names))) < len(names):
         columns.labels(pd.DataFrame({"arm": pd.Series(names, dtype=object)}), "arm")  # raises, naming the pair
     return names
 

@@ -46,12 +46,17 @@ def numbers(table: pd.DataFrame, name: Hashable) -> NDArray[np.float64]:
     return floats
 
 
+def spelling(label: object) -> str:
+    """What is left of a label without its case and spaces. Two labels that share it are too alike to tell apart."""
+    return "".join(str(label).casefold().split())
+
+
 def labels(table: pd.DataFrame, name: Hashable) -> pd.Series:
     """The named column as categories, of which no two differ only in case or spaces."""
     values = column(table, name)
     seen: dict[str, object] = {}
     for label in values.unique():
-        twin = seen.setdefault("".join(str(label).casefold().split()), label)
+        twin = seen.setdefault(spelling(label), label)
         if twin is not label:
             raise ValueError(
                 f"column {name!r} has labels that differ only in case, spaces or type: {twin!r} and "

@@ -10,6 +10,7 @@ from bayeskit.checks import Floats
 from bayeskit.plots import PRIOR
 from bayeskit.text import chance
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import new_shade, shade_sideways_bars
 
 CURVES, BINS = 16, 10
 WIDTHS = [0.1, 0.25, 0.5, 1, 1.5, 2, 3, 5, 10]
@@ -39,7 +40,7 @@ def link_priors() -> LiveFigure:
     scores = special.ndtri((np.arange(CURVES) + 0.5) / CURVES)[:, None]
     shuffled = np.random.default_rng(13).permutation(scores)
     (curves,) = ax.plot([], [], color=PRIOR["color"], linewidth=1, alpha=0.8)
-    (bars,) = side.fill([0], [0], color=PRIOR["color"], linewidth=0)
+    bars = new_shade(side, PRIOR, alpha=1)
     ax.set(xlim=(-2, 2), xlabel="predictor (sds from its mean)", xticks=[-2, -1, 0, 1, 2])
     side.set(xlim=(0, 1), xlabel="prior share, at predictor 0")
     side.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
@@ -55,8 +56,7 @@ def link_priors() -> LiveFigure:
                 return special.ndtr((forward(values) - mean) / intercept_sd)
 
         edges = np.linspace(0, top, BINS + 1)
-        shares = np.diff(share_below(edges))
-        bars.set_xy(np.column_stack([np.pad(np.repeat(shares, 2), 1), np.repeat(edges, 2)]))
+        shade_sideways_bars(bars, edges, np.diff(share_below(edges)))
         under, not_over = share_below(np.array([low, high]))
         return (
             f"{CURVES} curves from the prior. With the predictor at 0, the prior gives {chance(under)} to a "

@@ -35,3 +35,8 @@ def shade_under(shade: Polygon, line: Line2D, low: float, high: float) -> None:
     x, heights = map(np.asarray, line.get_data())
     inside = np.concatenate([[low], x[(low < x) & (x < high)], [high]])
     shade.set_xy(np.column_stack([[low, *inside, high], [0, *np.interp(inside, x, heights), 0]]))
+
+
+def shade_sideways_bars(shade: Polygon, edges: Floats, lengths: Floats) -> None:
+    """A histogram on its side, as one outline."""
+    shade.set_xy(np.column_stack([np.pad(np.repeat(lengths, 2), 1), np.repeat(edges, 2)]))

@@ -8,6 +8,7 @@ from scipy import stats
 from bayeskit.inference import monte_carlo
 from bayeskit.plots import DATA, GROUPS, MISTAKE, POSTERIOR, REFERENCE, ticks
 from bayeskit.widgets.live import LiveFigure, menu, new_figure, slider, stops, themed
+from bayeskit.widgets.marks import new_shade, shade_sideways_bars
 
 THROWS = [10, 25, 50, 100, 200, 400, 800, 1600, 3200, 6400]
 STATES = ["hunting", "eating", "sleeping"]
@@ -109,7 +110,7 @@ def metropolis() -> LiveFigure:
     ticks(ax.yaxis, "{:.0%}")
     rates, edges = np.linspace(0, 1, 300), np.linspace(0, 1, 41)
     side.plot(stats.beta.pdf(rates, 20, 4), rates, **REFERENCE, label="exact posterior")
-    (pile,) = side.fill([0], [0], color=POSTERIOR["color"], alpha=0.35, linewidth=0, label="all draws so far")
+    pile = new_shade(side, POSTERIOR, alpha=0.35, label="all draws so far")
     side.set(xlim=(0, 10), xlabel="density")
     figure.legend(loc="outside lower center", ncols=5, columnspacing=1, handlelength=1.6, handletextpad=0.4)
     figure.suptitle("The chain lingers where the posterior is high")
@@ -125,8 +126,7 @@ def metropolis() -> LiveFigure:
         kept.set_data(recent[accepted] + 1, proposals[accepted])
         refused.set_data(recent[~accepted] + 1, proposals[~accepted])
         latest.set_data([0], proposals[-1:])
-        heights = np.histogram(walk.draws, edges, density=True)[0]
-        pile.set_xy(np.column_stack([np.pad(np.repeat(heights, 2), 1), np.repeat(edges, 2)]))
+        shade_sideways_bars(pile, edges, np.histogram(walk.draws, edges, density=True)[0])
         ratio = math.exp(log_density(walk.proposals[-1]) - log_density(places[-2]))
         return (
             f"Step {steps:,}: from {places[-2]:.3f} to {walk.proposals[-1]:.3f}, where the posterior is {ratio:,.2f} "
